@@ -1,0 +1,1 @@
+"""The csdg command, the web page, the spaCy component and cluster runs."""

@@ -1,0 +1,30 @@
+"""The `csdg` command."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from csdg_allennlp import __version__
+from csdg_allennlp.apps.commands import corpus, knowledge, models, parse, pictures
+from csdg_allennlp.errors import InputError, MissingExtra
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser("csdg", description="Chinese semantic dependency graphs.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in (parse, corpus, knowledge, pictures, models):
+        module.add_commands(commands)
+    args = parser.parse_args(arguments)
+    try:
+        return args.run(args) or 0
+    except BrokenPipeError:
+        # The reader has gone, as `head` does. Python would complain when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (InputError, MissingExtra, OSError) as error:
+        print(f"csdg: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,61 @@
+"""`csdg score` and `csdg convert`."""
+
+import argparse
+import json
+from functools import partial
+
+from csdg_allennlp.apps.commands import options
+from csdg_allennlp.errors import InputError
+from csdg_allennlp.graphs import scoring
+from csdg_allennlp.graphs.files import open_output
+from csdg_allennlp.graphs.readers import read_sentences
+from csdg_allennlp.graphs.writers import WRITERS
+
+
+def add_commands(commands: options.Commands) -> None:
+    parser = options.command(commands, "score", score)
+    parser.add_argument("gold", metavar="GOLD")
+    parser.add_argument("predicted", metavar="PREDICTED", help="- for standard input")
+    parser.add_argument("--punctuation", action="store_true", help="score punctuation too")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    kind = parser.add_mutually_exclusive_group()
+    kind.add_argument("--trees", action="store_true", help="UAS and LAS, as the UD scorer gives")
+    kind.add_argument(
+        "--spans", action="store_true", help="align words by character, and score words and POS too"
+    )
+    options.add_encoding(parser)
+
+    parser = options.command(commands, "convert", convert)
+    options.add_file_in_and_out(parser)
+    parser.add_argument("--to", choices=WRITERS, required=True)
+    parser.add_argument(
+        "--skip-invalid", action="store_true", help="report and leave out malformed sentences"
+    )
+
+
+def score(args: argparse.Namespace) -> None:
+    """Score predictions with the official metrics, in percent."""
+    files = (read_sentences(path, args.encoding) for path in (args.gold, args.predicted))
+    count = partial(scoring.graph_counts, punctuation=args.punctuation)
+    scorers = [(scoring.tree_counts if args.trees else count)]
+    scorers += [scoring.word_counts] if args.spans else []
+    counts = scoring.Counts()
+    for pair in scoring.paired(next(files), next(files), same_words=not args.spans):
+        for scorer in scorers:
+            counts.update(scorer(*pair))
+    if not counts:
+        raise InputError("the file holds no sentences", args.gold)
+    metrics = (scoring.tree_metrics if args.trees else scoring.graph_metrics)(counts)
+    metrics |= scoring.word_metrics(counts) if args.spans else {}
+    if args.json:
+        print(json.dumps({key: round(value, 2) for key, value in metrics.items()}))
+    else:
+        print("\n".join(f"{key:<6}{value:6.2f}" for key, value in metrics.items()))
+
+
+def convert(args: argparse.Namespace) -> None:
+    """Change a corpus to another format."""
+    on_invalid = options.log if args.skip_invalid else None
+    with open_output(args.out) as stream:
+        sentences = read_sentences(args.file, args.encoding, on_invalid=on_invalid)
+        stream.writelines(map(WRITERS[args.to], options.progress(sentences, "sentences")))

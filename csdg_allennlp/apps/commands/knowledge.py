@@ -1,0 +1,74 @@
+"""`csdg kb build` and `csdg annotate`."""
+
+import argparse
+import os
+from collections.abc import Iterator
+
+from csdg_allennlp.apps.commands import options
+from csdg_allennlp.errors import require_extra
+from csdg_allennlp.graphs.files import open_output, read_lines
+from csdg_allennlp.knowledge import sources
+from csdg_allennlp.knowledge.annotator import MODES, Annotator
+from csdg_allennlp.knowledge.corpus import annotate_lines
+from csdg_allennlp.knowledge.index import UNTYPED, KnowledgeIndex, write_index
+
+
+def add_commands(commands: options.Commands) -> None:
+    kb = commands.add_parser("kb", help="Index a knowledge base.")
+    parser = options.command(kb.add_subparsers(required=True, metavar="COMMAND"), "build", build)
+    parser.add_argument(
+        "sources", nargs="+", metavar="SOURCE", help="FILE, or FILE=TYPE to type its untyped names"
+    )
+    parser.add_argument("-o", dest="out", metavar="INDEX", required=True)
+    parser.add_argument("--mapping", metavar="FILE", help="lines of your category<TAB>one of ours")
+    options.add_encoding(parser)
+
+    parser = options.command(commands, "annotate", annotate)
+    options.add_file_in_and_out(parser)
+    parser.add_argument("--kb", metavar="INDEX", required=True)
+    parser.add_argument("--typer", metavar="ARCHIVE", help="a trained entity_typer")
+    parser.add_argument(
+        "--mode",
+        choices=MODES,
+        help="where types come from; mixed asks the typer only about untyped or ambiguous names",
+    )
+    options.add_cuda_device(parser)
+
+
+def build(args: argparse.Namespace) -> None:
+    """Index OwnThink's triples, and lists of names with types, counts or neither."""
+    mapping = sources.read_mapping(args.mapping, args.encoding) if args.mapping else {}
+    report = sources.Report()
+    typed = []
+    for source in args.sources:
+        path, _, kind = source.rpartition("=")
+        is_plain = not path or os.path.exists(source)
+        typed.append(
+            (source, UNTYPED) if is_plain else (path, sources.check_category(kind, source))
+        )
+
+    def entries() -> Iterator[tuple[str, str]]:
+        for path, kind in typed:
+            lines = options.progress(read_lines(path, args.encoding), "rows")
+            yield from sources.source_entries(lines, mapping, report, kind)
+
+    try:
+        options.log(f"wrote {write_index(entries(), args.out):,} entries to {args.out}")
+    finally:
+        for line in report.lines():
+            options.log(line)
+
+
+def annotate(args: argparse.Namespace) -> None:
+    """Fill column 6 of a corpus with BIO knowledge tags."""
+    index, typer = KnowledgeIndex(args.kb), None
+    if args.typer:
+        require_extra("train", "--typer")
+        from csdg_allennlp.plugin.archives import open_archive
+        from csdg_allennlp.plugin.typers import typer_for
+
+        typer = typer_for(*open_archive(args.typer, args.cuda_device))
+    annotator = Annotator(index, typer, args.mode)
+    with open_output(args.out) as stream:
+        lines = options.progress(read_lines(args.file, args.encoding), "rows")
+        stream.writelines(annotate_lines(lines, annotator))

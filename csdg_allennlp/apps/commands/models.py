@@ -1,0 +1,82 @@
+"""`csdg export`, `csdg experiment` and `csdg init`."""
+
+import argparse
+import shutil
+from importlib import resources
+from pathlib import Path
+
+from csdg_allennlp.apps.commands import options
+from csdg_allennlp.apps.experiment.variants import VARIANTS
+from csdg_allennlp.errors import InputError, require_extra
+
+
+def add_commands(commands: options.Commands) -> None:
+    parser = options.command(commands, "export", export)
+    parser.add_argument("archive", metavar="ARCHIVE")
+    parser.add_argument("-o", dest="out", metavar="BUNDLE", required=True)
+    parser.add_argument(
+        "--precision", choices=("int8", "fp32"), default="int8", help="default: int8"
+    )
+
+    parser = options.command(commands, "experiment", experiment)
+    parser.add_argument("config", metavar="CONFIG")
+    parser.add_argument("-o", dest="out", metavar="DIR", required=True, help="rerun to resume")
+    parser.add_argument(
+        "--test", nargs="+", metavar="DOMAIN=FILE", required=True, help="the table's gold files"
+    )
+    parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
+    parser.add_argument("--variants", nargs="+", choices=VARIANTS, default=list(VARIANTS))
+    parser.add_argument(
+        "--compare",
+        nargs=2,
+        choices=VARIANTS,
+        help="for the bootstrap; default: each against the first",
+    )
+    parser.add_argument("--overrides", default="{}", help="as for allennlp train")
+    parser.add_argument("--jobs", type=options.positive, default=1, help="runs at once")
+
+    parser = options.command(commands, "init", init)
+    parser.add_argument("folder", metavar="DIR")
+
+
+def export(args: argparse.Namespace) -> None:
+    """Turn a csdg_parser archive into a bundle that runs without torch."""
+    require_extra("train", "csdg export")
+    from csdg_allennlp.plugin.export.bundles import export_archive
+
+    export_archive(args.archive, args.out, quantized=args.precision == "int8")
+    options.log(f"wrote {args.out}, {Path(args.out).stat().st_size / 1e6:.1f} MB")
+
+
+def experiment(args: argparse.Namespace) -> None:
+    """Train a config over seeds and variants, and print the paper's Table 3."""
+    require_extra("train", "csdg experiment")
+    from csdg_allennlp.apps.experiment.report import report
+    from csdg_allennlp.apps.experiment.runs import plan_runs, run_all
+
+    if not set(args.compare or ()) <= set(args.variants):
+        raise InputError("--compare names a variant that --variants leaves out")
+    tests = {}
+    for entry in args.test:
+        domain, _, path = entry.rpartition("=")
+        if tests.setdefault(domain or Path(path).name, path) != path:
+            raise InputError("two test files have one name; give DOMAIN=FILE", path)
+    runs = plan_runs(args.config, args.overrides, Path(args.out), args.variants, args.seeds, tests)
+    print(report(run_all(runs, args.jobs), args.compare))
+
+
+def init(args: argparse.Namespace) -> None:
+    """Copy the training configs and fixtures into a folder. Files that exist are kept."""
+    target, package = Path(args.folder), Path(str(resources.files("csdg_allennlp")))
+    for name in ("training_configs", "fixtures"):
+        # Inside the package in a wheel, and beside it in a checkout.
+        packaged = package / f"_{name}"
+        source = packaged if packaged.exists() else package.parent / name
+        for path in sorted(source.rglob("*")):
+            copy = target / name / path.relative_to(source)
+            if path.is_file() and not copy.exists():
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, copy)
+    if not (plugins := target / ".allennlp_plugins").exists():
+        plugins.write_text("csdg_allennlp.plugin\n")
+    options.log(f"next: cd {target} && allennlp train fixtures/tiny.jsonnet -s out/tiny")

@@ -1,0 +1,66 @@
+"""Options that several commands share."""
+
+import argparse
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+Commands = argparse._SubParsersAction
+Item = TypeVar("Item")
+
+
+def command(commands: Commands, name: str, run: Callable[..., Any]) -> argparse.ArgumentParser:
+    parser = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
+    parser.set_defaults(run=run)
+    return parser
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a positive whole number")
+    return int(text)
+
+
+def add_encoding(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--encoding", help="of the input, if not UTF-8, UTF-16 or GB18030")
+
+
+def add_file_in_and_out(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", nargs="?", metavar="FILE", help="default: standard input")
+    parser.add_argument("-o", dest="out", help="default: standard output")
+    add_encoding(parser)
+
+
+def add_cuda_device(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--cuda-device", type=int, default=-1, help="the GPU for a model.tar.gz")
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", help="a bundle or a model.tar.gz; default: the built-in model")
+    parser.add_argument("--dictionary", metavar="FILE", help="words to keep whole, one a line")
+    parser.add_argument(
+        "--threads", type=positive, help="for a bundle; default: all cores, up to 8"
+    )
+    add_cuda_device(parser)
+
+
+def model_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The arguments of `csdg_allennlp.load`."""
+    return {
+        "path": args.model,
+        "dictionary": args.dictionary or (),
+        "threads": args.threads,
+        "cuda_device": args.cuda_device,
+    }
+
+
+def log(message: object) -> None:
+    print(f"csdg: {message}", file=sys.stderr)
+
+
+def progress(items: Iterable[Item], unit: str) -> Iterable[Item]:
+    """Count on standard error once a job has run for a few seconds."""
+    from tqdm import tqdm
+
+    interval = 0.5 if sys.stderr.isatty() else 10
+    return tqdm(items, unit=f" {unit}", unit_scale=True, delay=3, mininterval=interval)

@@ -1,0 +1,61 @@
+"""`csdg draw` and `csdg plot`."""
+
+import argparse
+import itertools
+from pathlib import Path
+
+from csdg_allennlp import load
+from csdg_allennlp.apps.commands import options
+from csdg_allennlp.errors import InputError, require_extra
+from csdg_allennlp.graphs.files import open_output
+from csdg_allennlp.graphs.readers import read_sentences
+from csdg_allennlp.graphs.scoring import paired
+
+
+def add_commands(commands: options.Commands) -> None:
+    parser = options.command(commands, "draw", draw)
+    options.add_file_in_and_out(parser)
+    parser.add_argument("--text", help="parse and draw this instead of a parsed file")
+    parser.add_argument("--gold", metavar="FILE", help="show the differences from this file")
+    parser.add_argument("--sentence", type=options.positive, metavar="N", help="only the Nth")
+    parser.add_argument("--format", choices=("svg", "html"), help="default: html for -o *.html")
+    options.add_model(parser)
+
+    parser = options.command(commands, "plot", plot)
+    parser.add_argument("folder", metavar="RUN", help="the folder that allennlp train -s wrote")
+    parser.add_argument("-o", dest="out", metavar="DIR", help="default: RUN/plots")
+
+
+def draw(args: argparse.Namespace) -> None:
+    """Draw graphs as arc diagrams."""
+    from csdg_allennlp.display.diagram import draw_page, draw_svg
+
+    if args.text is not None and args.file:
+        raise InputError("give FILE or --text, not both")
+    sentences = (
+        read_sentences(args.file, args.encoding)
+        if args.text is None
+        else load(**options.model_options(args))(args.text)
+    )
+    pairs = (
+        paired(read_sentences(args.gold, args.encoding), sentences)
+        if args.gold
+        else ((None, sentence) for sentence in sentences if sentence.words)
+    )
+    first = args.sentence - 1 if args.sentence else 0
+    chosen = [(sentence, gold) for gold, sentence in itertools.islice(pairs, first, args.sentence)]
+    if not chosen:
+        raise InputError("there is no such sentence to draw", args.file or "")
+    as_html = args.format == "html" if args.format else Path(args.out or "").suffix[:4] == ".htm"
+    with open_output(args.out) as stream:
+        stream.write(draw_page(chosen) if as_html else draw_svg(chosen))
+
+
+def plot(args: argparse.Namespace) -> None:
+    """Plot a training run: curves, and what the training_pictures callback recorded."""
+    require_extra("plot", "csdg plot")
+    from csdg_allennlp.display.plots import plot_run
+
+    folder = Path(args.folder)
+    for path in plot_run(folder, Path(args.out) if args.out else folder / "plots", options.log):
+        print(path)

@@ -1,0 +1,1 @@
+"""Seeds and ablations of one config."""

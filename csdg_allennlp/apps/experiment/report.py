@@ -1,0 +1,103 @@
+"""An experiment's results as Markdown."""
+
+import statistics
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from csdg_allennlp.apps.experiment.runs import Results
+from csdg_allennlp.graphs.scoring import graph_metrics
+
+_METRICS = ("LF", "UF", "NLF", "NUF")
+_RESAMPLES = 10_000
+
+
+def paired_bootstrap(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
+    """The second system's gain in F, and its two-sided p-value over resampled sentences.
+
+    Each system has a row for each sentence: correct arcs, and gold plus predicted arcs.
+    """
+
+    def gain(weights: np.ndarray) -> float:
+        sums = [weights @ system for system in (first, second)]
+        before, after = (200 * correct / max(arcs, 1) for correct, arcs in sums)
+        return after - before
+
+    size, generator = len(first), np.random.default_rng(0)
+    observed = gain(np.ones(size))
+    draws = (
+        np.bincount(generator.integers(size, size=size), minlength=size) for _ in range(_RESAMPLES)
+    )
+    as_extreme = sum(abs(gain(weights) - observed) >= abs(observed) for weights in draws)
+    return observed, (as_extreme + 1) / (_RESAMPLES + 1)
+
+
+def _table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows)]
+    return "\n".join([title, "", *lines])
+
+
+def _spread(values: Sequence[float]) -> str:
+    deviation = f" ± {statistics.stdev(values):.2f}" if len(values) > 1 else ""
+    return f"{statistics.mean(values):.2f}{deviation}"
+
+
+def _scores(runs: Sequence[dict[str, Any]], domain: str) -> list[str]:
+    metrics = [graph_metrics(sum(map(Counter, run["counts"][domain]), Counter())) for run in runs]
+    return [_spread([one[key] for one in metrics]) for key in _METRICS]
+
+
+def _labelled_rows(runs: Sequence[dict[str, Any]], domain: str) -> np.ndarray:
+    """Each sentence's counts, summed over the seeds."""
+    counts = [map(Counter, run["counts"][domain]) for run in runs]
+    return np.sum(
+        [[(c["L_correct"], c["L_gold"] + c["L_predicted"]) for c in run] for run in counts], 0
+    )
+
+
+def _correlation(runs: Sequence[dict[str, Any]]) -> str:
+    epochs = [pair for run in runs for pair in run["epochs"]]
+    try:
+        return f"{statistics.correlation(*zip(*epochs, strict=True)):.3f}"
+    except statistics.StatisticsError:
+        return "undefined"
+
+
+def report(results: Results, compare: Sequence[str] | None) -> str:
+    first, *others = results
+    everything = [run for runs in results.values() for run in runs]
+    domains, sweep = list(everything[0]["counts"]), everything[0]["sweep"]
+    scores = _table(
+        f"Test scores: mean ± standard deviation over {len(results[first])} seeds",
+        ["Variant", *(f"{domain} {key}" for domain in domains for key in _METRICS)],
+        (
+            [name, *(cell for d in domains for cell in _scores(runs, d))]
+            for name, runs in results.items()
+        ),
+    )
+    thresholds = _table(
+        "Validation LF by threshold: mean over all runs",
+        ["Decoder", *sweep["dag"]],
+        (
+            [
+                kind,
+                *(f"{statistics.mean(r['sweep'][kind][t] for r in everything):.2f}" for t in row),
+            ]
+            for kind, row in sweep.items()
+        ),
+    )
+    tests = []
+    for before, after in [compare] if compare else [(first, other) for other in others]:
+        for domain in domains:
+            gain, p = paired_bootstrap(
+                *(_labelled_rows(results[v], domain) for v in (before, after))
+            )
+            tests.append([f"{after} against {before}", domain, f"{gain:+.2f}", f"{p:.4f}"])
+    title = "Paired bootstrap over test sentences, with the seeds pooled"
+    bootstrap = [_table(title, ["Systems", "Domain", "LF gain", "p"], tests)] if tests else []
+    correlation = (
+        f"Pearson correlation of validation LF and UF over all epochs: {_correlation(everything)}"
+    )
+    return "\n\n".join([scores, thresholds, correlation, *bootstrap])

@@ -1,0 +1,103 @@
+"""Training and measuring each run in a process of its own, skipping what is done."""
+
+import copy
+import json
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from csdg_allennlp.apps.commands.options import log
+from csdg_allennlp.apps.experiment.variants import apply_variant
+from csdg_allennlp.errors import InputError
+from csdg_allennlp.graphs.files import open_output
+from csdg_allennlp.graphs.readers import read_sentences
+
+Results = dict[str, list[dict[str, Any]]]  # each variant's results, by seed
+
+
+@dataclass(frozen=True)
+class Run:
+    variant: str
+    folder: Path
+    config: dict[str, Any]
+    tests: dict[str, str]
+
+    def finish(self) -> dict[str, Any]:
+        config, training = self.folder / "config.json", self.folder / "training"
+        if not (self.folder / "trained").exists():
+            log(f"training {self.folder}")
+            with open_output(config) as stream:
+                json.dump(self.config, stream, indent=2)
+            # AllenNLP recovers from a checkpoint only. Anything less starts again.
+            resumable = any(training.glob("training_state_*.th"))
+            if not resumable and training.exists():
+                shutil.rmtree(training)
+            self._call(
+                *("allennlp", "train", str(config), "-s", str(training), "--file-friendly-logging"),
+                *("--include-package", "csdg_allennlp.plugin"),
+                *(["--recover"] if resumable else []),
+            )
+            for checkpoint in training.glob("*.th"):
+                checkpoint.unlink()  # the archive has the weights, and these are gigabytes
+            (self.folder / "trained").touch()
+        result = self.folder / "result.json"
+        if not result.exists() or json.loads(result.read_bytes())["files"] != self.tests:
+            log(f"measuring {self.folder}")
+            self._call(
+                "csdg_allennlp.apps.experiment._measure", str(self.folder), json.dumps(self.tests)
+            )
+        return json.loads(result.read_bytes())
+
+    def _call(self, *arguments: str) -> None:
+        path = self.folder / "log.txt"
+        with path.open("ab") as output:
+            done = subprocess.run([sys.executable, "-m", *arguments], stdout=output, stderr=output)
+        if done.returncode:
+            last = path.read_text(errors="replace").strip().rpartition("\n")[2]
+            raise InputError(f"the run failed: {last}", str(path))
+
+
+def plan_runs(
+    config_path: str,
+    overrides: str,
+    folder: Path,
+    variants: Sequence[str],
+    seeds: Sequence[int],
+    tests: dict[str, str],
+) -> list[Run]:
+    from csdg_allennlp.plugin.configs import read_config
+
+    base = read_config(config_path, overrides)
+    model = base.get("model", {})
+    if model.get("type") != "csdg_parser" or model["encoder"]["type"] != "self_attention_lstm":
+        raise InputError("the variants need a csdg_parser with self_attention_lstm", config_path)
+    for path in tests.values():
+        for _ in read_sentences(path, base["dataset_reader"].get("encoding")):
+            pass  # a bad file should fail now, not after hours
+    runs = []
+    for seed in dict.fromkeys(seeds):
+        for variant in dict.fromkeys(variants):
+            config = copy.deepcopy(base)
+            apply_variant(config, variant, seed)
+            run = Run(variant, folder / f"{variant}-{seed}", config, tests)
+            earlier = run.folder / "config.json"
+            has_progress = (run.folder / "trained").exists() or any(run.folder.glob("*/*.th"))
+            if has_progress and json.loads(earlier.read_bytes()) != config:
+                raise InputError(
+                    "was trained with another config; use a new folder", str(run.folder)
+                )
+            runs.append(run)
+    return runs
+
+
+def run_all(runs: Sequence[Run], jobs: int) -> Results:
+    results: Results = {}
+    with ThreadPoolExecutor(jobs) as pool:
+        for run, result in zip(runs, pool.map(Run.finish, runs), strict=True):
+            results.setdefault(run.variant, []).append(result)
+    return results

@@ -1,0 +1,1 @@
+"""Arc diagrams and training plots."""

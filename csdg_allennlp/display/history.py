@@ -1,0 +1,20 @@
+"""What a training run leaves behind to plot."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+SNAPSHOTS = "pictures"
+
+
+def _numbered(folder: Path, prefix: str) -> list[dict[str, Any]]:
+    paths = {int(path.stem.removeprefix(prefix)): path for path in folder.glob(f"{prefix}*.json")}
+    return [json.loads(paths[number].read_bytes()) for number in sorted(paths)]
+
+
+def epoch_metrics(run: Path) -> list[dict[str, Any]]:
+    return _numbered(run, "metrics_epoch_")
+
+
+def snapshots(run: Path) -> list[dict[str, Any]]:
+    return _numbered(run / SNAPSHOTS, "after_")

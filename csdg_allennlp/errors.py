@@ -1,0 +1,31 @@
+"""Errors that are the user's to fix. Commands show them without a traceback."""
+
+import importlib.util
+
+
+class InputError(ValueError):
+    """A file, record, option or model that cannot be used, with where and why."""
+
+    def __init__(self, cause: str, source: str = "") -> None:
+        super().__init__(f"{source}: {cause}" if source else cause)
+
+
+class MissingExtra(ImportError):
+    """A feature whose optional libraries are not installed."""
+
+
+_EXTRA_MODULES = {
+    "train": ("torch", "allennlp"),
+    "plot": ("matplotlib",),
+    "serve": ("fastapi", "uvicorn"),
+    "dask": ("distributed",),
+}
+
+
+def require_extra(extra: str, purpose: str) -> None:
+    if all(importlib.util.find_spec(module) for module in _EXTRA_MODULES[extra]):
+        return
+    command = f'pip install ".[{extra}]"'
+    if extra == "train":
+        command += " && pip install --no-deps allennlp==2.10.1"
+    raise MissingExtra(f"{purpose} needs the {extra} extra. In a clone of the project: {command}")

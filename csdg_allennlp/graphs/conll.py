@@ -1,0 +1,133 @@
+"""Reading the task's repeated-row format and CoNLL-U. One reader serves both."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from csdg_allennlp.errors import InputError
+from csdg_allennlp.graphs.files import Line
+from csdg_allennlp.graphs.knowledge_tags import OUTSIDE, canonical_tag
+from csdg_allennlp.graphs.sentence import Arc, Sentence, Word
+
+COLUMNS = 10
+_BLANKS = re.compile(r"[ \t]+")
+_NUMBER = re.compile(r"[0-9]{1,9}")
+_NOT_A_WORD_ID = re.compile(r"[0-9]+[-.][0-9]+")  # a multiword token or an empty node
+_NAMED_COMMENT = re.compile(r"#\s*(text|treebank)\s*= ?(.*)")
+
+
+def blocks(lines: Iterable[Line]) -> Iterator[list[Line]]:
+    """The lines of each sentence."""
+    block: list[Line] = []
+    for line in lines:
+        if line.text.strip():
+            block.append(line)
+        elif block:
+            yield block
+            block = []
+    if block:
+        yield block
+
+
+def split_row(line: Line) -> list[str]:
+    row = line.text.strip(" \t")
+    cells = row.split("\t")
+    if len(cells) != COLUMNS:
+        cells = _BLANKS.split(row)
+    elif " " in row or "" in cells:
+        cells = [cell.strip(" ") or "_" for cell in cells]
+    if len(cells) != COLUMNS:
+        raise InputError(f"expected {COLUMNS} columns, found {len(cells)}", line.source)
+    return cells
+
+
+def is_comment(line: Line) -> bool:
+    return line.text.lstrip(" \t").startswith("#")
+
+
+def parse_block(block: list[Line]) -> Sentence:
+    words: list[Word] = []
+    other_lines: list[tuple[int, str]] = []
+    comments: dict[str, str] = {}
+    highest_head, its_line = 0, block[0]
+    repeats = False
+    for line in block:
+        line.check_decoded()
+        if is_comment(line):
+            other_lines.append((len(words), line.text.lstrip(" \t")))
+            if named := _NAMED_COMMENT.fullmatch(other_lines[-1][1]):
+                comments[named[1]] = named[2].rstrip(" \t")
+            continue
+        cells = split_row(line)
+        if cells[0] == str(len(words) + 1):
+            words.append(_word(len(words) + 1, cells))
+        elif _NOT_A_WORD_ID.fullmatch(cells[0]):
+            other_lines.append((len(words), "\t".join(cells)))
+            continue
+        elif not words or cells[0] != str(len(words)):
+            raise InputError(f"expected word id {len(words) + 1}, found {cells[0]!r}", line.source)
+        elif cells[1] != words[-1].form:
+            cause = f"word {cells[0]} is repeated as {cells[1]!r}, but was {words[-1].form!r}"
+            raise InputError(cause, line.source)
+        else:
+            repeats = True
+        tree, graph = _arcs(cells, line)
+        heads = words[-1].heads
+        heads.extend(arc for arc in dict.fromkeys(graph) if arc not in heads)
+        for arc in tree + graph:
+            if arc.head > highest_head:
+                highest_head, its_line = arc.head, line
+    if highest_head > len(words):
+        cause = f"head {highest_head} is out of range: the sentence has {len(words)} words"
+        raise InputError(cause, its_line.source)
+    if repeats or (not other_lines and _is_task_tree(words)):
+        for word in words:
+            word.arc_columns = None
+    if any(word.knowledge for word in words):
+        for word in words:
+            word.knowledge = word.knowledge or OUTSIDE
+    sentence = Sentence.from_words(words, comments.get("text"), block[0].source)
+    sentence.other_lines, sentence.treebank = other_lines, comments.get("treebank")
+    return sentence
+
+
+def _is_task_tree(words: list[Word]) -> bool:
+    """In the task's format but with no repeated row, so that CoNLL-U output has DEPS to fill."""
+    return any(word.arc_columns == ("0", "Root", "_") for word in words)
+
+
+def _word(number: int, cells: list[str]) -> Word:
+    _, form, lemma, pos, xpos, feats, head, label, deps, misc = cells
+    return Word(
+        number,
+        form,
+        pos=None if pos == "_" else pos,
+        knowledge=None if feats == "_" else canonical_tag(feats),
+        lemma=None if lemma == form else lemma,
+        xpos=None if xpos == pos else xpos,
+        feats=None if feats == "_" else feats,
+        misc=misc,
+        arc_columns=(head, label, deps),
+    )
+
+
+def _arcs(cells: list[str], line: Line) -> tuple[list[Arc], list[Arc]]:
+    """A row's tree arc and its graph arcs. Where DEPS is filled, it is the graph."""
+    head, label, deps = cells[6:9]
+    tree = [] if head == "_" else [Arc(_head(head, line), label)]
+    if deps == "_":
+        return tree, tree
+    graph = []
+    for entry in deps.split("|"):
+        head, _, label = entry.partition(":")
+        if not label:
+            raise InputError(f"DEPS entry {entry!r} is not head:label", line.source)
+        if not _NOT_A_WORD_ID.fullmatch(head):
+            graph.append(Arc(_head(head, line), label))
+    graph.sort(key=lambda arc: arc not in tree)
+    return tree, graph
+
+
+def _head(cell: str, line: Line) -> int:
+    if not _NUMBER.fullmatch(cell):
+        raise InputError(f"head {cell!r} is not a word id or 0", line.source)
+    return int(cell)

@@ -1,0 +1,127 @@
+"""JSON sentences: requests to parse, and parsed sentences."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from csdg_allennlp.errors import InputError
+from csdg_allennlp.graphs.files import LONE_SURROGATE
+from csdg_allennlp.graphs.knowledge_tags import canonical_tag
+from csdg_allennlp.graphs.sentence import Arc, Sentence, Word
+
+_PASSED_THROUGH = ("lemma", "xpos", "feats", "misc")
+_WORD_KEYS = ("pos", "knowledge", *_PASSED_THROUGH)
+# What would break a CoNLL row, or cannot be written as UTF-8.
+_UNWRITABLE = re.compile("[\t\n\r\ud800-\udfff]")
+
+
+def to_json(sentence: Sentence) -> dict[str, Any]:
+    return {"text": sentence.text, "words": [_word_to_json(word) for word in sentence.words]}
+
+
+def _word_to_json(word: Word) -> dict[str, Any]:
+    record = {
+        "id": word.id,
+        "form": word.form,
+        "start": word.start,
+        "end": word.end,
+        "pos": word.pos,
+        "knowledge": word.knowledge,
+        "heads": [
+            {"head": head, "label": label, "probability": probability}
+            for head, label, probability in word.heads
+        ],
+    }
+    if word.lemma is not None:
+        record["lemma"] = word.lemma
+    if word.xpos is not None:
+        record["xpos"] = word.xpos
+    if word.feats is not None and canonical_tag(word.feats) is None:
+        record["feats"] = word.feats
+    if word.misc not in (None, "_"):
+        record["misc"] = word.misc
+    return record
+
+
+def load_json(line: str, source: str = "") -> Any:
+    try:
+        return json.loads(line)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not JSON ({error})", source) from None
+
+
+def from_json(record: Any, source: str = "") -> Sentence:
+    """Read `{"text": ...}`, `{"words": [...], "pos": [...]}` or what `to_json` writes."""
+    try:
+        sentence = _sentence(record)
+    except InputError as error:
+        raise InputError(str(error), source) from None
+    sentence.source = source
+    return sentence
+
+
+def _sentence(record: Any) -> Sentence:
+    if not isinstance(record, Mapping) or not ("text" in record or "words" in record):
+        raise InputError('expected an object with "text" or "words"')
+    text, entries = record.get("text"), record.get("words")
+    if text is not None or entries is None:
+        if not isinstance(text, str):
+            raise InputError('"text" must be a string')
+        if LONE_SURROGATE.search(text):
+            raise InputError('"text" has a lone surrogate, which is no character')
+    if entries is None:
+        if tags := [key for key in _WORD_KEYS if record.get(key) is not None]:
+            raise InputError(f'"{tags[0]}" needs "words"')
+        return Sentence(text or "")
+    if not isinstance(entries, list | tuple):
+        raise InputError('"words" must be a list')
+    fields = [dict(entry) if isinstance(entry, Mapping) else {"form": entry} for entry in entries]
+    for key in _WORD_KEYS:
+        if (values := record.get(key)) is None:
+            continue
+        if not isinstance(values, list | tuple) or len(values) != len(fields):
+            raise InputError(f'"{key}" must be a list with one entry for each of the words')
+        for entry, value in zip(fields, values, strict=True):
+            entry[key] = value
+    words = [_word(number, entry, len(fields)) for number, entry in enumerate(fields, 1)]
+    sentence = Sentence.from_words(words, text)
+    if record.get("treebank") is not None:
+        sentence.treebank = _cell(record["treebank"], "treebank")
+    return sentence
+
+
+def _word(number: int, entry: dict[str, Any], length: int) -> Word:
+    if entry.get("id", number) != number:
+        raise InputError(f"expected word id {number}, found {entry['id']!r}")
+    word = Word(number, _cell(entry.get("form"), f"word {number}"))
+    for key in _WORD_KEYS:
+        if entry.get(key) is not None:
+            setattr(word, key, _cell(entry[key], f"{key} of word {number}"))
+    if word.pos == "_":
+        word.pos = None
+    if word.knowledge is not None:
+        word.knowledge = canonical_tag(word.knowledge)
+        if word.knowledge is None:
+            raise InputError(f"knowledge of word {number} must be O, B-type or I-type")
+    arcs = entry.get("heads", [])
+    if not isinstance(arcs, list) or not all(isinstance(arc, Mapping) for arc in arcs):
+        raise InputError(f"heads of word {number} must be a list of objects")
+    for arc in arcs:
+        head, probability = arc.get("head"), arc.get("probability")
+        if type(head) is not int or not 0 <= head <= length:
+            raise InputError(f"head {head!r} of word {number} is out of range")
+        if probability is not None and (
+            type(probability) not in (int, float) or not 0 <= probability <= 1
+        ):
+            raise InputError(f"probability of word {number} must be from 0 to 1")
+        word.heads.append(
+            Arc(head, _cell(arc.get("label"), f"label of word {number}"), probability)
+        )
+    return word
+
+
+def _cell(value: Any, name: str) -> str:
+    if not isinstance(value, str) or not value.strip(" ") or _UNWRITABLE.search(value):
+        raise InputError(f"{name} must be a non-empty string without tabs or line breaks")
+    return value

@@ -1,0 +1,69 @@
+"""The paper's 18 entity categories, and their BIO tags."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+_CHINESE_NAMES = {
+    "human": ("人类", "人"),
+    "animal": ("动物",),
+    "plant": ("植物",),
+    "place": ("处所",),
+    "organization": ("机构",),
+    "tool": ("工具",),
+    "vehicle": ("车船", "交通工具"),
+    "food": ("食品", "食物"),
+    "clothing": ("衣物",),
+    "material": ("材料",),
+    "building": ("建筑",),
+    "medicine": ("药品", "药物"),
+    "body_part": ("身体",),
+    "disease": ("疾病",),
+    "literary_work": ("作品",),
+    "theoretical_idea": ("上层",),
+    "psychology": ("情感", "心理"),
+    "attribute": ("属性",),
+}
+CATEGORIES = tuple(_CHINESE_NAMES)
+OTHERS = "others"
+OUTSIDE = "O"
+
+_ALIASES = {
+    alias: category
+    for category, names in _CHINESE_NAMES.items()
+    for alias in (category, category.replace("_", " "), *names)
+}
+_TAG = re.compile(r"[BI]-\S+")
+
+Span = tuple[int, int, str]  # first word, the word after the last, type
+
+
+def canonical_type(name: str) -> str:
+    """The category that a Chinese or English name stands for; any other name as written."""
+    return _ALIASES.get(name.lower(), name)
+
+
+def canonical_tag(tag: str) -> str | None:
+    """`B-处所` as `B-place`; None for what is no BIO tag."""
+    if tag == OUTSIDE:
+        return tag
+    return tag[:2] + canonical_type(tag[2:]) if _TAG.fullmatch(tag) else None
+
+
+def tagged_spans(tags: Sequence[str | None]) -> list[Span]:
+    """An `I-` that continues nothing opens a span."""
+    spans: list[Span] = []
+    for index, tag in enumerate(tags):
+        if tag is None or tag == OUTSIDE:
+            continue
+        if tag[0] == "I" and spans and spans[-1][1:] == (index, tag[2:]):
+            spans[-1] = (spans[-1][0], index + 1, tag[2:])
+        else:
+            spans.append((index, index + 1, tag[2:]))
+    return spans
+
+
+def span_tags(spans: Iterable[Span], length: int) -> list[str]:
+    tags = [OUTSIDE] * length
+    for first, stop, kind in spans:
+        tags[first:stop] = [f"B-{kind}"] + [f"I-{kind}"] * (stop - first - 1)
+    return tags

@@ -1,0 +1,171 @@
+"""The types that every reader, parser and writer shares."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from csdg_allennlp.errors import InputError
+from csdg_allennlp.graphs.knowledge_tags import tagged_spans
+
+if TYPE_CHECKING:
+    import networkx
+
+MAX_WORDS = 1000
+_FIRST_CJK = "\u2e80"
+
+
+class Arc(NamedTuple):
+    """An arc into a word. `head` is a word id, or 0 for the root."""
+
+    head: int
+    label: str
+    probability: float | None = None
+
+
+class Entity(NamedTuple):
+    text: str
+    type: str
+    start: int
+    end: int
+    words: list[Word]
+
+
+@dataclass(slots=True)
+class Word:
+    """`start` and `end` index the sentence's text by code point."""
+
+    id: int
+    form: str
+    start: int = 0
+    end: int = 0
+    pos: str | None = None
+    knowledge: str | None = None
+    heads: list[Arc] = field(default_factory=list)
+    # CoNLL columns that the parsers pass through. None is the form, the POS, "_" and "_".
+    lemma: str | None = None
+    xpos: str | None = None
+    feats: str | None = None
+    misc: str | None = None
+    # HEAD, DEPREL and DEPS of a CoNLL-U row. They can say more than `heads` does.
+    arc_columns: tuple[str, str, str] | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def tree_arc(self) -> Arc | None:
+        """The word's arc in the primary tree: HEAD and DEPREL where read, else its first arc."""
+        if self.arc_columns and self.arc_columns[0] != "_":
+            return Arc(int(self.arc_columns[0]), self.arc_columns[1])
+        return self.heads[0] if self.heads else None
+
+
+@dataclass(slots=True)
+class Sentence:
+    """A sentence and its graph. Raw text that is still to be segmented has no words."""
+
+    text: str
+    words: list[Word] = field(default_factory=list)
+    # Where `text` starts in the text that was split into sentences.
+    offset: int = 0
+    treebank: str | None = field(default=None, repr=False, compare=False)
+    # File and line, for messages.
+    source: str = field(default="", repr=False, compare=False)
+    # CoNLL-U comments, multiword tokens and empty nodes, each after so many words.
+    other_lines: list[tuple[int, str]] = field(default_factory=list, repr=False, compare=False)
+
+    @classmethod
+    def from_words(cls, words: list[Word], text: str | None = None, source: str = "") -> Sentence:
+        """Set the words' offsets in `text`, or in their joined forms where it does not fit."""
+        if text is None or not _align(words, text):
+            text = _join(word.form for word in words)
+            _align(words, text)
+        return cls(text, words, source=source)
+
+    def copy(self) -> Sentence:
+        return replace(self, words=[replace(word) for word in self.words])
+
+    def check_length(self) -> None:
+        if len(self.words) > MAX_WORDS:
+            cause = f"the sentence has {len(self.words):,} words; the limit is {MAX_WORDS:,}"
+            raise InputError(cause, self.source)
+
+    @property
+    def root(self) -> Word | None:
+        return next((word for word, _ in self.dependents(0)), None)
+
+    def heads(self, word: Word | int) -> list[tuple[Word | None, Arc]]:
+        """The heads of a word or word id. The root is None."""
+        arcs = (self.words[word - 1] if isinstance(word, int) else word).heads
+        return [(self.words[arc.head - 1] if arc.head else None, arc) for arc in arcs]
+
+    def dependents(self, word: Word | int) -> list[tuple[Word, Arc]]:
+        head = word if isinstance(word, int) else word.id
+        return [(other, arc) for other in self.words for arc in other.heads if arc.head == head]
+
+    @property
+    def entities(self) -> list[Entity]:
+        entities = []
+        for first, stop, kind in tagged_spans([word.knowledge for word in self.words]):
+            words = self.words[first:stop]
+            start, end = words[0].start, words[-1].end
+            entities.append(Entity(self.text[start:end], kind, start, end, words))
+        return entities
+
+    def to_networkx(self) -> networkx.DiGraph:
+        """Nodes are word ids, with 0 for the root. Edges run from head to dependent."""
+        import networkx
+
+        graph = networkx.DiGraph(text=self.text)
+        graph.add_node(0, form="ROOT")
+        for word in self.words:
+            graph.add_node(word.id, form=word.form, pos=word.pos, knowledge=word.knowledge)
+            for arc in word.heads:
+                graph.add_edge(arc.head, word.id, label=arc.label, probability=arc.probability)
+        return graph
+
+    def _repr_html_(self) -> str:
+        from csdg_allennlp.display.diagram import draw_figure
+
+        return draw_figure(self)
+
+
+@dataclass(slots=True)
+class Document:
+    """The parsed sentences of one input, in order."""
+
+    text: str
+    sentences: list[Sentence]
+
+    def __iter__(self) -> Iterator[Sentence]:
+        return iter(self.sentences)
+
+    def __len__(self) -> int:
+        return len(self.sentences)
+
+    def __getitem__(self, index: int) -> Sentence:
+        return self.sentences[index]
+
+    def _repr_html_(self) -> str:
+        return "".join(sentence._repr_html_() for sentence in self)
+
+
+def _join(forms: Iterable[str]) -> str:
+    """Chinese words touch; words of spaced scripts get a space."""
+    parts: list[str] = []
+    for form in forms:
+        if parts and parts[-1][-1] < _FIRST_CJK and form[0] < _FIRST_CJK and form[0].isalnum():
+            parts.append(" ")
+        parts.append(form)
+    return "".join(parts)
+
+
+def _align(words: Sequence[Word], text: str) -> bool:
+    position = 0
+    for word in words:
+        while not text.startswith(word.form, position):
+            if not text[position : position + 1].isspace():
+                return False
+            position += 1
+        word.start = position
+        word.end = position = position + len(word.form)
+    return True

@@ -1,0 +1,99 @@
+"""The best tree with exactly one root. Scores are (dependent, head), with the root at 0."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+from ufal.chu_liu_edmonds import chu_liu_edmonds
+
+_LARGEST_SCORE = 1e6
+
+
+def finite(scores: np.ndarray) -> np.ndarray:
+    """A float64 copy within bounds, where NaN is the lowest score."""
+    return np.fmin(np.fmax(scores, -_LARGEST_SCORE, dtype=np.float64), _LARGEST_SCORE)
+
+
+def spanning_tree(scores: np.ndarray) -> list[int]:
+    """The head of each word, where arcs may cross."""
+    scores = np.ascontiguousarray(finite(scores))
+    heads = chu_liu_edmonds(scores)[0][1:]
+    if heads.count(0) > 1:
+        # A root arc now costs more than any other head could lose, so only one is taken.
+        scores[:, 0] -= np.ptp(scores) + 1
+        heads = chu_liu_edmonds(scores)[0][1:]
+    return heads
+
+
+def is_projective(heads: Sequence[int]) -> bool:
+    open_ends: list[int] = []
+    spans = sorted((min(arc), -max(arc)) for arc in enumerate(heads, 1))
+    for start, negative_end in spans:
+        while open_ends and open_ends[-1] <= start:
+            open_ends.pop()
+        if open_ends and -negative_end > open_ends[-1]:
+            return False
+        open_ends.append(-negative_end)
+    return True
+
+
+def best_trees(scores: np.ndarray, lengths: Sequence[int], projective: bool) -> list[list[int]]:
+    """Decode a padded batch. A best tree that is projective already needs no Eisner pass."""
+    trees = [spanning_tree(rows[: n + 1, : n + 1]) for rows, n in zip(scores, lengths, strict=True)]
+    crossing = [index for index, tree in enumerate(trees) if projective and not is_projective(tree)]
+    if crossing:
+        repaired = eisner(scores[crossing], [lengths[index] for index in crossing])
+        for index, tree in zip(crossing, repaired, strict=True):
+            trees[index] = tree
+    return trees
+
+
+def eisner(scores: np.ndarray, lengths: Sequence[int]) -> list[list[int]]:
+    """The best projective trees of a padded batch. The root is attached last, so only once."""
+    size = max(lengths)
+    scores = finite(scores[:, : size + 1, : size + 1])
+    # Charts are (head, other end, batch) over the words alone.
+    arcs = scores[:, 1:, 1:].transpose(2, 1, 0)
+    complete, incomplete = np.zeros((2, size, size, len(lengths)))
+    row, column, item = complete.strides
+
+    def cells(chart: np.ndarray, at: tuple[int, int], width: int, step: int) -> np.ndarray:
+        """For each span of this width, `width` cells from `at`: (span, split, batch)."""
+        shape = (size - width, width, len(lengths))
+        return as_strided(chart[at[0] :, at[1] :], shape, (row + column, step, item))
+
+    for width in range(1, size):
+        left = np.arange(size - width)
+        right = left + width
+        inside = cells(complete, (0, 0), width, column) + cells(complete, (width, 1), width, column)
+        inside = inside.max(1)
+        incomplete[left, right] = inside + arcs[left, right]
+        incomplete[right, left] = inside + arcs[right, left]
+        complete[left, right] = (
+            cells(incomplete, (0, 1), width, column) + cells(complete, (1, width), width, row)
+        ).max(1)
+        complete[right, left] = (
+            cells(incomplete, (width, 0), width, column) + cells(complete, (0, 0), width, row)
+        ).max(1)
+    return [
+        _backtrack(complete[:n, :n, index], incomplete[:n, :n, index], scores[index, 1 : n + 1, 0])
+        for index, n in enumerate(lengths)
+    ]
+
+
+def _backtrack(complete: np.ndarray, incomplete: np.ndarray, root_scores: np.ndarray) -> list[int]:
+    heads = [0] * len(root_scores)
+    root = int((root_scores + complete[:, 0] + complete[:, -1]).argmax())
+    spans = [(root, 0), (root, len(heads) - 1)]
+    while spans:
+        head, end = spans.pop()
+        if head == end:
+            continue
+        between = slice(head + 1, end + 1) if head < end else slice(end, head)
+        child = between.start + int((incomplete[head, between] + complete[between, end]).argmax())
+        heads[child] = head + 1
+        left, right = sorted((head, child))
+        halves = complete[left, left:right] + complete[right, left + 1 : right + 1]
+        split = left + int(halves.argmax())
+        spans += [(child, end), (left, split), (right, split + 1)]
+    return heads

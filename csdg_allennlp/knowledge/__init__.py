@@ -1,0 +1,1 @@
+"""Entity knowledge: the index, mentions and their types."""

@@ -1,0 +1,29 @@
+"""Filling column 6 of a CoNLL file, row by row, so that nothing else in it changes."""
+
+from collections.abc import Iterable, Iterator
+
+from csdg_allennlp.errors import InputError
+from csdg_allennlp.graphs import conll
+from csdg_allennlp.graphs.files import Line
+from csdg_allennlp.knowledge.annotator import Annotator
+from csdg_allennlp.text.batching import chunks
+
+_SENTENCES_AT_ONCE = 500
+
+
+def annotate_lines(lines: Iterable[Line], annotator: Annotator) -> Iterator[str]:
+    for blocks in chunks(conll.blocks(lines), _SENTENCES_AT_ONCE):
+        sentences = [conll.parse_block(block) for block in blocks]
+        for block, tags in zip(blocks, annotator.tags(sentences), strict=True):
+            yield "".join(f"{_annotated(line, tags)}\n" for line in block) + "\n"
+
+
+def _annotated(line: Line, tags: list[str]) -> str:
+    if conll.is_comment(line):
+        return line.text
+    cells = conll.split_row(line)
+    if "=" in cells[5]:
+        raise InputError(f"column 6 holds features ({cells[5]}), which would be lost", line.source)
+    if cells[0].isdigit():
+        cells[5] = tags[int(cells[0]) - 1]
+    return "\t".join(cells)

@@ -1,0 +1,1 @@
+"""Text to words, knowledge, scores and graphs, over any backend."""

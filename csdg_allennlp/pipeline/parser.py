@@ -1,0 +1,108 @@
+"""The parser that users call: any input, in order, with bounded memory."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, Protocol
+
+from csdg_allennlp.errors import InputError
+from csdg_allennlp.graphs.json_format import from_json
+from csdg_allennlp.graphs.readers import Record
+from csdg_allennlp.graphs.sentence import MAX_WORDS, Document, Sentence
+from csdg_allennlp.text.sentences import sentence_spans
+
+Item = str | Sequence[str] | Mapping[str, Any] | Sentence
+
+# How much is read ahead and sorted by length.
+_CHUNK_CHARACTERS = 60_000
+
+
+class Engine(Protocol):
+    def prepare(self, sentence: Sentence) -> Any:
+        """Check and tokenise a sentence, or raise `InputError`."""
+
+    def parse(self, jobs: Sequence[Any]) -> None:
+        """Fill in the words, tags and arcs of the prepared sentences."""
+
+
+def split_text(text: str, source: str = "") -> Iterator[Sentence]:
+    for start, end in sentence_spans(text):
+        yield Sentence(text[start:end], offset=start, source=source)
+
+
+def split_if_long(sentence: Sentence) -> Iterable[Sentence]:
+    """Text given as one sentence stays whole, unless it could pass the word limit."""
+    if sentence.words or len(sentence.text) <= MAX_WORDS or sentence.text.isspace():
+        return [sentence]
+    return split_text(sentence.text, sentence.source)
+
+
+def _document(item: Item) -> Document:
+    if isinstance(item, str):
+        return Document(item, list(split_text(from_json({"text": item}).text)))
+    if isinstance(item, Sentence):
+        sentence = item.copy()
+    else:
+        sentence = from_json({"words": item} if isinstance(item, list | tuple) else item)
+    return Document(sentence.text, list(split_if_long(sentence)) if sentence.text else [])
+
+
+class Parser:
+    """Safe to share between threads."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+
+    def __call__(self, item: Item) -> Document:
+        """Parse text, which is split into sentences, or one sentence as words or a JSON record."""
+        return next(self.pipe([item]))
+
+    def pipe(self, items: Iterable[Item]) -> Iterator[Document]:
+        """One document for each item, in order. A bad item raises when its turn comes."""
+        if isinstance(items, str):
+            raise InputError("pipe() takes a list of texts; call the parser itself with one text")
+        for result in self.try_pipe(items):
+            if isinstance(result, InputError):
+                raise result
+            yield result
+
+    def try_pipe(self, items: Iterable[Item]) -> Iterator[Document | InputError]:
+        """Like `pipe`, but a bad item yields its error and the rest are parsed."""
+        waiting: deque[tuple[Document | InputError, int]] = deque()
+
+        def records() -> Iterator[Record]:
+            for item in items:
+                result: Document | InputError
+                try:
+                    result = _document(item)
+                    parts: Sequence[Record] = result.sentences or [Sentence("")]
+                except InputError as error:
+                    result, parts = error, [error]
+                waiting.append((result, len(parts)))
+                yield from parts
+
+        parsed = self.parse_records(records())
+        for first in parsed:
+            result, count = waiting.popleft()
+            own = [first, *(next(parsed) for _ in range(count - 1))]
+            yield next((record for record in own if isinstance(record, InputError)), result)
+
+    def parse_records(self, records: Iterable[Record]) -> Iterator[Record]:
+        """Parse sentences in place. Errors, old and new, keep their place in the stream."""
+        chunk: list[Record] = []
+        jobs, size = [], 0
+        for record in records:
+            size += 8  # so that empty and bad records fill a chunk too
+            if isinstance(record, Sentence) and (record.words or record.text.strip()):
+                try:
+                    record.check_length()
+                    jobs.append(self.engine.prepare(record))
+                    size += len(record.text)
+                except InputError as error:
+                    record = error
+            chunk.append(record)
+            if size >= _CHUNK_CHARACTERS:
+                self.engine.parse(jobs)
+                yield from chunk
+                chunk, jobs, size = [], [], 0
+        self.engine.parse(jobs)
+        yield from chunk

@@ -1,0 +1,98 @@
+"""Files that a model needs besides its weights. Training copies them to `assets/`, the configs'
+`include_in_archive` packs that folder, and loading reads from it alone."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from allennlp.common.file_utils import cached_path
+from tokenizers import Tokenizer
+from transformers import AutoConfig, AutoTokenizer
+
+from csdg_allennlp.errors import InputError
+from csdg_allennlp.graphs.files import open_input, replacing
+from csdg_allennlp.text.pieces import PieceTokenizer, normalize_for_chinese
+
+
+def is_unpacked_archive(serialization_dir: str | None) -> bool:
+    return serialization_dir is not None and Path(serialization_dir, "weights.th").exists()
+
+
+def stored(name: str, serialization_dir: str | None, create: Callable[[], bytes]) -> bytes:
+    """Read eagerly: AllenNLP deletes an unpacked archive once it has loaded."""
+    if serialization_dir is None:
+        return create()
+    path = Path(serialization_dir, "assets", name)
+    if path.exists():
+        return path.read_bytes()
+    if is_unpacked_archive(serialization_dir):
+        raise InputError(
+            f'the archive lacks assets/{name}; train with include_in_archive: ["assets"]'
+        )
+    content = create()
+    with replacing(path) as partial:  # distributed workers write at the same time
+        partial.write_bytes(content)
+    return content
+
+
+def local_path(location: str) -> str:
+    """A file, or the cached copy of a URL."""
+    if "://" not in location:
+        return location
+    try:
+        return cached_path(location)
+    except Exception as error:  # each scheme's client raises its own kinds
+        raise InputError(f"cannot download it ({error})", location) from None
+
+
+def stored_file(name: str, serialization_dir: str | None, location: str) -> bytes:
+    def read() -> bytes:
+        with open_input(local_path(location)) as file:
+            return file.read()
+
+    return stored(name, serialization_dir, read)
+
+
+def transformer_description(model_name: str, serialization_dir: str | None) -> dict[str, Any]:
+    """The transformer's config, tokenizer and special ids."""
+
+    def describe() -> bytes:
+        try:
+            tokenizer = AutoTokenizer.from_pretrained(model_name, trust_remote_code=False)
+            config = AutoConfig.from_pretrained(model_name, trust_remote_code=False)
+        except OSError as error:
+            raise InputError(f"cannot load this transformer ({error})", model_name) from None
+        tokenizer.backend_tokenizer.no_truncation()
+        tokenizer.backend_tokenizer.no_padding()
+        description = {
+            "model_name": model_name,
+            "config": config.to_dict(),
+            "tokenizer": tokenizer.backend_tokenizer.to_str(),
+            "start_id": tokenizer.cls_token_id,
+            "end_id": tokenizer.sep_token_id,
+            "unknown_id": tokenizer.unk_token_id,
+        }
+        return json.dumps(description).encode()
+
+    description = json.loads(stored("transformer.json", serialization_dir, describe))
+    if description["model_name"] != model_name:
+        names = f"{description['model_name']!r} and {model_name!r}"
+        raise InputError(f"the indexer and the embedder need the same model_name, not {names}")
+    return description
+
+
+def piece_tokenizer(
+    model_name: str, chinese: bool, serialization_dir: str | None
+) -> PieceTokenizer:
+    description = transformer_description(model_name, serialization_dir)
+
+    def normalized() -> bytes:
+        tokenizer = Tokenizer.from_str(description["tokenizer"])
+        normalize_for_chinese(tokenizer)
+        return tokenizer.to_str().encode()
+
+    if not chinese:
+        return PieceTokenizer(description["tokenizer"], description["unknown_id"])
+    content = stored("chinese_tokenizer.json", serialization_dir, normalized)
+    return PieceTokenizer(content.decode(), description["unknown_id"])

@@ -1,0 +1,1 @@
+"""Readers, with the fields and token indexers that they use."""

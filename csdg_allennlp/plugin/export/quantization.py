@@ -1,0 +1,100 @@
+"""int8 with one scale for each row of activations.
+
+ONNX Runtime's dynamic quantisation takes one scale from the whole batch, so a sentence's result
+would depend on its neighbours.
+"""
+
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper
+
+# Without VNNI, x86 adds pairs of u8 x s8 products in 16 bits. 7-bit weights cannot overflow that.
+_WEIGHT_LIMIT = 63
+_LIMIT = 127
+_SMALLEST_WEIGHTS = 1024
+
+
+class _Rewriter:
+    def __init__(self, graph_bytes: bytes) -> None:
+        self.model = onnx.load_from_string(graph_bytes)
+        self.weights = {
+            tensor.name: numpy_helper.to_array(tensor)
+            for tensor in self.model.graph.initializer
+            if tensor.data_type == onnx.TensorProto.FLOAT
+            and np.prod(tensor.dims) >= _SMALLEST_WEIGHTS
+        }
+        self.nodes: list[onnx.NodeProto] = []
+
+    def constant(self, value: Any) -> str:
+        name = f"constant_{len(self.model.graph.initializer)}"
+        self.model.graph.initializer.append(numpy_helper.from_array(np.asarray(value), name))
+        return name
+
+    def add(self, operator: str, *inputs: str, output: str = "", **attributes: Any) -> str:
+        output = output or f"value_{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, inputs, [output], **attributes))
+        return output
+
+    def finish(self, replaced: frozenset[str] = frozenset()) -> bytes:
+        graph, used = self.model.graph, {name for node in self.nodes for name in node.input}
+        for index in reversed(range(len(graph.initializer))):
+            if graph.initializer[index].name not in used - replaced:
+                del graph.initializer[index]
+        nodes = [onnx.NodeProto.FromString(node.SerializeToString()) for node in self.nodes]
+        graph.ClearField("node")
+        graph.node.extend(nodes)
+        return self.model.SerializeToString()
+
+
+def _to_int8(weight: np.ndarray, axis: int, limit: int) -> tuple[np.ndarray, np.ndarray]:
+    scales = np.maximum(np.abs(weight).max(axis, keepdims=True), 1e-12) / np.float32(limit)
+    return np.round(weight / scales).astype(np.int8), scales
+
+
+def quantize(graph_bytes: bytes) -> bytes:
+    """Linear layers multiply in int8, and embedding tables are stored in it."""
+    graph = _Rewriter(graph_bytes)
+    graph.model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
+    one, zero_point = graph.constant(np.float32(1)), graph.constant(np.uint8(128))
+    quantized: dict[str, tuple[str, str]] = {}  # query, key and value share their input
+    for node in graph.model.graph.node:
+        if node.op_type == "MatMul" and node.input[1] in graph.weights:
+            values = node.input[0]
+            if values not in quantized:
+                largest = graph.add("ReduceMax", graph.add("Abs", values), axes=[-1])
+                largest = graph.add("Max", largest, graph.constant(np.float32(1e-12)))
+                scale = graph.add("Mul", largest, graph.constant(np.float32(1 / _LIMIT)))
+                rounded = graph.add(
+                    "QuantizeLinear", graph.add("Div", values, scale), one, zero_point
+                )
+                quantized[values] = rounded, scale
+            rounded, scale = quantized[values]
+            weight, scales = _to_int8(graph.weights[node.input[1]], 0, _WEIGHT_LIMIT)
+            product = graph.add(
+                "MatMulIntegerToFloat",
+                *(rounded, graph.constant(weight), one, graph.constant(scales[0]), zero_point),
+                domain="com.microsoft",
+            )
+            graph.add("Mul", product, scale, output=node.output[0])
+        elif node.op_type == "Gather" and node.input[0] in graph.weights:
+            table, scales = _to_int8(graph.weights[node.input[0]], 1, _LIMIT)
+            rows, scale = (
+                graph.add("Gather", graph.constant(t), node.input[1]) for t in (table, scales)
+            )
+            rows = graph.add("Cast", rows, to=onnx.TensorProto.FLOAT)
+            graph.add("Mul", rows, scale, output=node.output[0])
+        else:
+            graph.nodes.append(node)
+    return graph.finish()
+
+
+def halve_weights(graph_bytes: bytes) -> bytes:
+    """Store weights in fp16. ONNX Runtime widens them once, when it loads the graph."""
+    graph = _Rewriter(graph_bytes)
+    for name, weight in graph.weights.items():
+        half = graph.constant(weight.astype(np.float16))
+        graph.add("Cast", half, output=name, to=onnx.TensorProto.FLOAT)
+    graph.nodes.extend(graph.model.graph.node)
+    return graph.finish(replaced=frozenset(graph.weights))

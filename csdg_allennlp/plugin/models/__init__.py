@@ -1,0 +1,1 @@
+"""The graph parser, the tree parser and the entity typer."""

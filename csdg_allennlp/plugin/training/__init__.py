@@ -1,0 +1,1 @@
+"""Batching, optimisation, metrics and trainer callbacks."""

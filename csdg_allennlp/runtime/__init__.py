@@ -1,0 +1,1 @@
+"""Exported bundles on ONNX Runtime, and the default model."""

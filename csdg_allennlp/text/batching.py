@@ -1,0 +1,44 @@
+"""Grouping sequences of like length."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+Item = TypeVar("Item")
+
+
+def length_batches(
+    lengths: Sequence[int], budget: int, max_size: int | None = None, padding: bool = True
+) -> list[list[int]]:
+    """Indices, shortest first, in batches whose padded size stays within the budget."""
+    batches: list[list[int]] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        batch = batches[-1] if batches else []
+        if (
+            batch
+            and (len(batch) + 1) * lengths[index] <= budget
+            and len(batch) != max_size
+            and (padding or lengths[index] == lengths[batch[0]])
+        ):
+            batch.append(index)
+        else:
+            batches.append([index])
+    return batches
+
+
+def pad(rows: Sequence[Sequence[int]]) -> np.ndarray:
+    width = max(map(len, rows))
+    return np.array([[*row, *[0] * (width - len(row))] for row in rows], dtype=np.int64)
+
+
+def pad_with_mask(rows: Sequence[Sequence[int]]) -> tuple[np.ndarray, np.ndarray]:
+    padded = pad(rows)
+    return padded, np.arange(padded.shape[1]) < np.array([len(row) for row in rows])[:, None]
+
+
+def chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    iterator = iter(items)
+    while chunk := list(itertools.islice(iterator, size)):
+        yield chunk

@@ -1,0 +1,88 @@
+"""Words to word pieces, and long piece sequences to windows."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from tokenizers import Regex, Tokenizer, normalizers, pre_tokenizers
+
+from csdg_allennlp.errors import InputError
+
+MAX_PIECES = 10_000
+
+# Chinese BERT lacks the left-hand marks or, for the ASCII ones, rarely saw them.
+_SPELLINGS = {"“": "「", "”": "」", "‘": "『", "’": "』", "—": "─", "―": "─", "–": "-"} | dict(
+    zip(",!?;:()", "，！？；：（）", strict=True)
+)
+
+
+def normalize_for_chinese(tokenizer: Tokenizer) -> None:
+    """Build normalisation into a tokenizer, so that it is stored with every model that uses it."""
+    tokenizer.normalizer = normalizers.Sequence(
+        [
+            normalizers.Replace("…", "⋯"),  # NFKC would make it three dots
+            normalizers.NFKC(),
+            normalizers.Lowercase(),
+            *(normalizers.Replace(old, new) for old, new in _SPELLINGS.items()),
+            tokenizer.normalizer,
+        ]
+    )
+    # A word then has the same pieces whether it comes whole or as units of raw text.
+    isolated = pre_tokenizers.Split(Regex("[^a-z0-9]"), "isolated")
+    tokenizer.pre_tokenizer = pre_tokenizers.Sequence([tokenizer.pre_tokenizer, isolated])
+
+
+class Pieces(NamedTuple):
+    ids: list[int]
+    # Word i has the pieces from bounds[i] up to bounds[i + 1].
+    bounds: list[int]
+
+
+class PieceTokenizer:
+    def __init__(self, tokenizer_json: str, unknown_id: int) -> None:
+        self.json, self.unknown_id = tokenizer_json, unknown_id
+        self._tokenizer = Tokenizer.from_str(tokenizer_json)
+        self._tokenizer.encode_special_tokens = True  # a word spelled "[SEP]" is text
+        self._word_ids = lru_cache(maxsize=1 << 16)(self._encode)
+
+    def __reduce__(self) -> tuple[type, tuple[str, int]]:
+        return PieceTokenizer, (self.json, self.unknown_id)
+
+    def _encode(self, word: str) -> list[int]:
+        return self._tokenizer.encode(word, add_special_tokens=False).ids or [self.unknown_id]
+
+    def __call__(self, words: Iterable[str], source: str = "") -> Pieces:
+        """Every word gets at least one piece."""
+        ids: list[int] = []
+        bounds = [0]
+        for word in words:
+            if len(word) <= MAX_PIECES:
+                ids += self._word_ids(word)
+            if len(word) > MAX_PIECES or len(ids) > MAX_PIECES:
+                raise InputError(f"the sentence has over {MAX_PIECES:,} word pieces", source)
+            bounds.append(len(ids))
+        return Pieces(ids, bounds)
+
+
+class Windows(NamedTuple):
+    source: np.ndarray  # (windows, limit): positions in the flattened batch
+    mask: np.ndarray  # (windows, limit)
+    target: np.ndarray  # (batch, longest): positions in the flattened windows
+
+
+def plan_windows(lengths: Sequence[int], limit: int) -> Windows:
+    """Half-overlapping windows. Each piece is read from the one whose middle is nearest."""
+    longest, steps = max(lengths), np.arange(limit)
+    sources, masks = [], []
+    target = np.zeros((len(lengths), longest), dtype=np.int64)
+    for row, length in enumerate(lengths):
+        last = max(length - limit, 0)
+        starts = np.array([*range(0, last, max(limit // 2, 1)), last])
+        positions = np.arange(length)
+        nearest = np.abs(positions[:, None] - starts - (limit - 1) / 2).argmin(1)
+        target[row, :length] = (len(sources) + nearest) * limit + positions - starts[nearest]
+        for start in starts:
+            sources.append(row * longest + np.minimum(start + steps, length - 1))
+            masks.append(start + steps < length)
+    return Windows(np.stack(sources), np.stack(masks), target)

@@ -1,0 +1,98 @@
+"""Splitting running text into sentences."""
+
+import re
+from collections.abc import Iterator
+
+from csdg_allennlp.text.segmentation import unit_spans
+
+# Running text is cut at this many characters. Few sentences of the task's data are longer.
+MAX_CHARACTERS = 250
+
+_CLOSERS = dict(zip('“‘「『（(《〈【[〔"', '”’」』）)》〉】]〕"', strict=True))
+_QUOTE_CLOSERS = '”’」』"'
+_ENDS = "。！？!?｡"
+_LINE = re.compile("[^\n\r\v\f\x85\u2028\u2029]+")
+_MARK = re.compile(
+    f"(?:[{_ENDS}]|(?<=[一-鿿])[.．](?=\\s))[{_ENDS}…]*"
+    f"|[{re.escape(''.join([*_CLOSERS, *_CLOSERS.values()]))}]"
+)
+# What carries a sentence on after an end mark: more punctuation, or who said the quote.
+_MORE_PUNCTUATION = re.compile(f"\\s*[，,、；;：:{_ENDS}]")
+_SPEAKER = re.compile(f'[^{_ENDS}“「"：:，,]{{1,16}}[说道问答喊叫想說問]着?[{_ENDS}，,]')
+_STRAY_CLOSERS = re.compile("[”’」』）)》〉】〕]*")
+_CUTS = [
+    re.compile(f"{marks}[”’」』）)]*")
+    for marks in (
+        f"[{_ENDS}]+",
+        "[；;…]+",
+        "(?:，|,(?!\\d))",
+        "[、：]",
+        "\\s+",
+        "[了吗呢吧啊]",
+        "的",
+    )
+]
+
+
+def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Spans that hold every character but the white space between sentences."""
+    for line in _LINE.finditer(text):
+        start = line.start()
+        for end in (*_sentence_ends(text, *line.span()), line.end()):
+            while start < end:
+                stop = end if end - start <= MAX_CHARACTERS else _cut(text, start)
+                piece = text[start:stop]
+                if stripped := piece.strip():
+                    first = start + len(piece) - len(piece.lstrip())
+                    yield first, first + len(stripped)
+                start = stop
+
+
+def _sentence_ends(text: str, start: int, stop: int) -> Iterator[int]:
+    open_marks: list[tuple[str, int]] = []  # the awaited closer, and where its opener stands
+    for mark in _MARK.finditer(text, start, stop):
+        symbol, end = mark[0], mark.end()
+        if mark.start() < start:
+            continue
+        if open_marks and symbol == open_marks[-1][0]:
+            _, opened = open_marks.pop()
+            is_speech = opened == start or text[opened - 1] in "：:，, \u3000"
+            if open_marks or not is_speech or text[end - 2] not in _ENDS + "…":
+                continue
+            if symbol not in _QUOTE_CLOSERS and opened != start:
+                continue
+            if not text[start:opened].strip() and _SPEAKER.match(text, end, stop):
+                continue
+        elif symbol in _CLOSERS:
+            # A mark that is not closed soon must not swallow the sentences after it.
+            if text.find(_CLOSERS[symbol], end, min(stop, end + MAX_CHARACTERS)) >= 0:
+                open_marks.append((_CLOSERS[symbol], mark.start()))
+            continue
+        elif symbol in _CLOSERS.values():
+            open_marks = [entry for entry in open_marks[-8:] if entry[0] != symbol]
+            continue
+        elif open_marks and end - open_marks[-1][1] <= MAX_CHARACTERS:
+            continue
+        elif symbol == "?" and _is_inside_url(text, end):
+            continue
+        else:
+            open_marks.clear()
+            end = _STRAY_CLOSERS.match(text, end, stop).end()  # type: ignore[union-attr]
+        if not _MORE_PUNCTUATION.match(text, end, stop):
+            yield end
+            start = end
+
+
+def _is_inside_url(text: str, end: int) -> bool:
+    around = text[max(end - 2, 0) : end + 1]
+    return len(around) == 3 and around.isascii() and around[2].isalnum()
+
+
+def _cut(text: str, start: int) -> int:
+    """The last of the strongest breaks within the limit."""
+    stop = start + MAX_CHARACTERS
+    for pattern in _CUTS:
+        if breaks := list(pattern.finditer(text, start + MAX_CHARACTERS // 4, stop)):
+            return breaks[-1].end()
+    units = unit_spans(text[start : stop + 1])
+    return start + units[-1][0] if units and units[-1][0] else stop

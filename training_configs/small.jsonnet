@@ -1,0 +1,29 @@
+// The default model: a 6-layer student, trained on text that `best` has parsed and on gold data.
+// scripts/build_default_model.sh makes that data and sets the paths.
+local common = import 'common.libsonnet';
+
+(import 'best.jsonnet') {
+  embedder+:: {
+    weights: 'embeddings',
+    pooling: 'mean',
+    piece_dropout: 0.03,
+    mixed_layers: 1,
+    architecture: {
+      model_type: 'roformer',
+      num_hidden_layers: 6,
+      hidden_size: 256,
+      num_attention_heads: 4,
+      intermediate_size: 1024,
+      attention_probs_dropout_prob: 0,
+    },
+  },
+  model+: {
+    tagger_dim: 192,
+    encoder: { type: 'self_attention_lstm', attention_layers: 0, lstm_layers: 1, hidden_dim: 192, dropout: 0.1 },
+    dropout: 0.1,
+    arc_scorer+: { hidden_dim: 256, dropout: 0 },
+    label_scorer+: { hidden_dim: 256, dropout: 0 },
+  },
+  data_loader+: { batch_tokens: 8192, reuse_batches: true },
+  trainer: common.trainer(epochs=20, metric='+LF', lr=2e-3, transformer_lr=1e-3, layers=6),
+}
