@@ -26,5 +26,8 @@ common.graph_parser {
     threshold: 0.5,
   },
   data_loader+: { batch_size: 12, batch_tokens: 2048 },
-  trainer: common.trainer(epochs=30, metric='+LF', lr=7e-4, transformer_lr=6e-5, layer_decay=0.9),
+  trainer: common.trainer(epochs=30, metric='+LF', lr=7e-4, transformer_lr=8e-5, layer_decay=0.9) {
+    // At the rate of the other new layers, self-attention collapses and the parser learns nothing.
+    optimizer+: { parameter_groups+: [[['^encoder\\.layers\\.attention\\.'], { lr: 4e-5 }]] },
+  },
 }

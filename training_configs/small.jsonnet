@@ -5,7 +5,6 @@ local common = import 'common.libsonnet';
 (import 'best.jsonnet') {
   embedder+:: {
     weights: 'embeddings',
-    pooling: 'mean',
     piece_dropout: 0.03,
     mixed_layers: 1,
     architecture: {
@@ -19,6 +18,7 @@ local common = import 'common.libsonnet';
   },
   model+: {
     tagger_dim: 192,
+    label_smoothing: 0,
     encoder: { type: 'self_attention_lstm', attention_layers: 0, lstm_layers: 1, hidden_dim: 192, dropout: 0.1 },
     dropout: 0.1,
     arc_scorer+: { hidden_dim: 256, dropout: 0 },

@@ -1,7 +1,7 @@
 """The reader of semantic dependency graphs."""
 
 import io
-from typing import Any
+from typing import Any, Optional
 
 from allennlp.common import FromParams
 from allennlp.data import DatasetReader, Field, Instance
@@ -44,7 +44,7 @@ class SemevalGraphReader(SentenceReader):
     """
 
     def __init__(
-        self, knowledge: KnowledgeSource | None = None, adjacency: bool = False, **kwargs: Any
+        self, knowledge: Optional[KnowledgeSource] = None, adjacency: bool = False, **kwargs: Any
     ) -> None:
         super().__init__(**kwargs)
         self.annotator, self._adjacency = knowledge, adjacency

@@ -1,7 +1,7 @@
 """The graph-based BIST tree parser (Kiperwasser and Goldberg, 2016)."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Optional
 
 import torch
 from allennlp.common import Lazy
@@ -44,7 +44,7 @@ class BistParser(ParserModel):
         treebank_dim: int = 0,
         dropout: float = 0.0,
         projective: bool = True,
-        initializer: WarmStart | None = None,
+        initializer: Optional[WarmStart] = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)

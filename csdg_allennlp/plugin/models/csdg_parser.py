@@ -1,7 +1,7 @@
 """The semantic dependency graph parser."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Optional
 
 import numpy as np
 import torch
@@ -54,7 +54,7 @@ class CsdgParser(ParserModel):
         label_smoothing: float = 0.0,
         decoder: str = "dag",
         threshold: float = 0.5,
-        initializer: WarmStart | None = None,
+        initializer: Optional[WarmStart] = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)

@@ -17,6 +17,7 @@ class SelfAttention(nn.Module):
         self._head_shape = (heads, width // heads)
         self.projection = nn.Linear(width, 3 * width)
         self.output = nn.Linear(width, width)
+        nn.init.zeros_(self.output.weight)  # the layer starts out passing its input on
         self.dropout = nn.Dropout(dropout)
         self.norm = nn.LayerNorm(width)
 
@@ -37,6 +38,10 @@ class BiLstm(nn.Module):
         super().__init__()
         self.forwards = nn.LSTM(input_dim, hidden_dim, batch_first=True)
         self.backwards = nn.LSTM(input_dim, hidden_dim, batch_first=True)
+        # Torch's default weights shrink the signal severalfold in each layer, and a stack of
+        # three then takes epochs to start learning.
+        for lstm in (self.forwards, self.backwards):
+            nn.init.normal_(lstm.weight_ih_l0, std=2 * input_dim**-0.5)
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
         positions = torch.arange(inputs.size(1), device=inputs.device)
