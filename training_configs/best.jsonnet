@@ -15,6 +15,7 @@ common.graph_parser {
     head_loss_weight: 1,
     edge_loss_weight: 0.3,
     label_smoothing: 0.1,
+    threshold: 0.8,
   },
   data_loader+: { batch_tokens: 1600 },
   trainer: common.trainer(epochs=30, metric='+LF', lr=2e-3, transformer_lr=1.5e-4, layer_decay=0.9),

@@ -10,7 +10,7 @@ common.base {
     type: 'typed_entities',
     token_indexers: { tokens: { type: 'word_pieces', model_name: $.transformer } },
   },
-  dataset_reader: self.validation_dataset_reader { max_per_type: 6000 },
+  dataset_reader: self.validation_dataset_reader { max_per_type: 30000 },
   train_data_path: $.entities + '#train',
   validation_data_path: $.entities + '#dev',
   model: {
@@ -18,7 +18,7 @@ common.base {
     embedder: { type: 'pretrained_transformer_last_subword', model_name: $.transformer },
     templates_per_type: 20,
   },
-  data_loader+: { batch_tokens: 1024 },
+  data_loader+: { batch_tokens: 2048, reuse_batches: true },
   validation_data_loader+: { batch_tokens: 2048 },
   trainer: common.trainer(epochs=3, metric='+macro_f1', lr=1e-3, transformer_lr=1e-4, layer_decay=0.9) {
     callbacks: [

@@ -23,7 +23,7 @@ common.graph_parser {
     label_scorer: { type: 'biaffine', hidden_dim: 600 },
     // The paper's own rule is decoder: 'threshold', threshold: 0.95.
     decoder: 'dag',
-    threshold: 0.5,
+    threshold: 0.9,
   },
   data_loader+: { batch_size: 12, batch_tokens: 2048 },
   trainer: common.trainer(epochs=30, metric='+LF', lr=7e-4, transformer_lr=8e-5, layer_decay=0.9) {

@@ -5,7 +5,7 @@ local common = import 'common.libsonnet';
 (import 'best.jsonnet') {
   embedder+:: {
     weights: 'embeddings',
-    piece_dropout: 0.03,
+    piece_dropout: 0.05,
     mixed_layers: 1,
     architecture: {
       model_type: 'roformer',
@@ -24,6 +24,6 @@ local common = import 'common.libsonnet';
     arc_scorer+: { hidden_dim: 256, dropout: 0 },
     label_scorer+: { hidden_dim: 256, dropout: 0 },
   },
-  data_loader+: { batch_tokens: 8192, reuse_batches: true },
-  trainer: common.trainer(epochs=20, metric='+LF', lr=2e-3, transformer_lr=1e-3, layers=6),
+  data_loader+: { batch_tokens: 12000, reuse_batches: true },
+  trainer: common.trainer(epochs=20, metric='+LF', lr=2e-3, transformer_lr=1.5e-3, layers=6),
 }

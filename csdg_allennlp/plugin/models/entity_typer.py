@@ -46,6 +46,7 @@ class EntityTyper(BaseModel):
         hidden_dim: int = 256,
         dropout: float = 0.1,
         templates_per_type: int = 20,
+        space: str = "probabilities",
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
@@ -56,7 +57,11 @@ class EntityTyper(BaseModel):
         self.dropout = nn.Dropout(dropout)
         self.classifier = tagger(embedder.get_output_dim(), hidden_dim, len(self.types))
         slots = templates_per_type * (len(self.types) - FIRST_TAG)
-        self.register_buffer("template_vectors", torch.zeros(slots, embedder.get_output_dim()))
+        widths = {"cls": embedder.get_output_dim(), "probabilities": len(self.types)}
+        if space not in widths:
+            raise InputError(f"the typer's space is cls or probabilities, not {space!r}")
+        self._space = space
+        self.register_buffer("template_vectors", torch.zeros(slots, widths[space]))
         self.register_buffer("template_outcomes", torch.full((slots,), _UNFILLED))
         self.register_buffer("k_and_delta", torch.zeros(2, dtype=torch.long))
         # Left by the callback after a training step, and run before the next validation.
@@ -79,13 +84,18 @@ class EntityTyper(BaseModel):
         self.template_vectors[:count] = torch.from_numpy(templates.vectors)
         self.k_and_delta.copy_(torch.tensor([templates.k, templates.delta]))
 
+    def _encode(self, piece_ids: Tensor, piece_mask: Tensor) -> tuple[Tensor, Tensor]:
+        """The vectors that the kNN compares, and the MLP's logits."""
+        first = self.embedder.encode(piece_ids, piece_mask)[:, 0]
+        logits = self.classifier(self.dropout(first)).float()
+        return first.float() if self._space == "cls" else logits.softmax(1), logits
+
     def embed(self, piece_ids: Tensor, piece_mask: Tensor) -> tuple[Tensor]:
-        """The [CLS] vectors."""
-        return (self.embedder.encode(piece_ids, piece_mask)[:, 0].float(),)
+        return self._encode(piece_ids, piece_mask)[:1]
 
     def first_stage(self, vectors: Tensor) -> list[str]:
-        best = self.classifier(vectors)[:, FIRST_TAG:].argmax(1) + FIRST_TAG
-        return [self.types[index] for index in best.tolist()]
+        scores = self.classifier(vectors) if self._space == "cls" else vectors
+        return [self.types[FIRST_TAG + index] for index in scores[:, FIRST_TAG:].argmax(1).tolist()]
 
     def forward(
         self,
@@ -97,8 +107,7 @@ class EntityTyper(BaseModel):
         (pieces,) = tokens.values()
         ids = pieces["piece_ids"][:, :MAX_NAME_PIECES]
         with self.autocast():
-            (vectors,) = self.embed(ids, piece_mask_of(ids, pieces["piece_ends"]))
-            logits = self.classifier(self.dropout(vectors)).float()
+            vectors, logits = self._encode(ids, piece_mask_of(ids, pieces["piece_ends"]))
         if not self.training and self.pending_calibration:
             self.pending_calibration()
             self.pending_calibration = None
