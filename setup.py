@@ -62,7 +62,7 @@ setup(
         # For allennlp-models 2.10.1, which is installed with --no-deps too.
         "baselines": ["conllu", "datasets<4", "ftfy", "py-rouge", "setuptools<81", "word2number"],
         "plot": PLOT,
-        "serve": ["fastapi>=0.115", "uvicorn>=0.30"],
+        "serve": ["fastapi>=0.115", "httptools", "uvicorn>=0.30"],
         "spacy": ["spacy>=3.8,<4"],
         "dask": ["distributed>=2024.1"],
     },

@@ -24,8 +24,9 @@ local official = 'https://raw.githubusercontent.com/HIT-SCIR/SemEval-2016/921da4
       ],
     },
     learning_rate_scheduler: { type: 'slanted_triangular', cut_frac: 0.08, ratio: 100 },
-    checkpointer: { keep_most_recent_by_count: 1 },
+    checkpointer: { type: 'whole_checkpoints', keep_most_recent_by_count: 1 },
     run_confidence_checks: false,
+    callbacks: [{ type: 'training_pictures' }],
   },
 
   // What every model needs for its archive to stand alone and its metrics to be honest.

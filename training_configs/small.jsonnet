@@ -1,5 +1,5 @@
 // The default model: a 6-layer student, trained on text that `best` has parsed and on gold data.
-// scripts/build_default_model.sh makes that data and sets the paths.
+// scripts/build_models.sh makes that data and sets the paths.
 local common = import 'common.libsonnet';
 
 (import 'best.jsonnet') {

@@ -31,5 +31,5 @@ local paper = import 'paper.jsonnet';
     input_dropout: paper.model.dropout,
   },
   data_loader: { batch_sampler: { type: 'bucket', batch_size: paper.data_loader.batch_size } },
-  trainer: paper.trainer { validation_metric: '+f1', optimizer+: { type: 'adamw' } },
+  trainer: paper.trainer { validation_metric: '+f1', callbacks: [], optimizer+: { type: 'adamw' } },
 }

@@ -12,7 +12,7 @@ from typing import Any, TextIO
 from csdg_allennlp import __version__, load
 from csdg_allennlp.apps.commands.options import log, progress
 from csdg_allennlp.errors import InputError, require_extra
-from csdg_allennlp.graphs.files import open_input, open_output, read_lines
+from csdg_allennlp.graphs.files import open_input, open_output, read_lines, remove_partials
 from csdg_allennlp.graphs.readers import Record
 from csdg_allennlp.graphs.writers import WRITERS
 from csdg_allennlp.pipeline.inputs import input_records
@@ -90,7 +90,7 @@ class Shard:
 
 def _digest(path: str) -> str:
     with open_input(path) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def parse_to_folder(
@@ -125,6 +125,7 @@ def parse_to_folder(
         skipped += "skipped" in receipt
         for message in receipt["messages"]:
             log(message)
+    remove_partials(targets)
     if skipped:
         log(f"{skipped:,} of {len(shards):,} files were finished already")
     return errors

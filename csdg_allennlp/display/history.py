@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-SNAPSHOTS = "pictures"
+SNAPSHOTS, CONFUSION = "pictures", "confusion.json"
 
 
 def _numbered(folder: Path, prefix: str) -> list[dict[str, Any]]:

@@ -6,7 +6,7 @@ import os
 import re
 import sys
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, TextIO
@@ -18,6 +18,7 @@ from csdg_allennlp.errors import InputError
 StrPath = str | os.PathLike[str]
 
 _SAMPLE_BYTES = 1 << 20
+_MOST_CHAOS = 0.6
 _ENCODING_HINT = "name its encoding with the `encoding` option (--encoding)"
 LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -81,19 +82,20 @@ def _encoding_of(sample: bytes, name: str) -> str:
         # ASCII, and at an even length, for UTF-16.
         last_ascii = max(map(sample.rfind, range(ord("0"))))
         sample = sample[: last_ascii + last_ascii % 2] if last_ascii > 0 else sample
-    # No threshold: it would refuse valid text for being rich in punctuation or mixed scripts.
-    match = from_bytes(
+    matches = from_bytes(
         sample,
         cp_isolation=["utf_8", "utf_16", "gb18030"],
         threshold=math.inf,
         preemptive_behaviour=False,
-    ).best()
-    if match is None:
+    )
+    # Nearly any bytes are valid GB18030, so it comes last, and only it must look like text.
+    match = min(matches, key=lambda one: one.encoding == "gb18030", default=None)
+    if match is None or (match.encoding == "gb18030" and match.chaos > _MOST_CHAOS):
         raise InputError(f"not UTF-8, UTF-16 or GB18030; {_ENCODING_HINT}", name)
     return match.encoding
 
 
-def open_input(path: StrPath) -> BinaryIO:
+def open_input(path: StrPath) -> io.BufferedReader:
     try:
         return open(path, "rb")
     except OSError as error:
@@ -115,6 +117,15 @@ def replacing(path: StrPath) -> Iterator[Path]:
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def remove_partials(targets: Sequence[Path]) -> None:
+    """Delete what killed processes left behind while they were `replacing` these files."""
+    wanted = set(targets)
+    for folder in {target.parent for target in targets}:
+        for partial in folder.glob(".*.*.partial"):
+            if folder / partial.name[1:].rsplit(".", 2)[0] in wanted:
+                partial.unlink(missing_ok=True)
 
 
 @contextmanager

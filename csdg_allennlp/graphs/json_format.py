@@ -1,4 +1,4 @@
-"""JSON sentences: requests to parse, and parsed sentences."""
+"""Reading JSON: requests to parse, and parsed sentences."""
 
 import json
 import re
@@ -10,38 +10,9 @@ from csdg_allennlp.graphs.files import LONE_SURROGATE
 from csdg_allennlp.graphs.knowledge_tags import canonical_tag
 from csdg_allennlp.graphs.sentence import Arc, Sentence, Word
 
-_PASSED_THROUGH = ("lemma", "xpos", "feats", "misc")
-_WORD_KEYS = ("pos", "knowledge", *_PASSED_THROUGH)
+_WORD_KEYS = ("pos", "knowledge", "lemma", "xpos", "feats", "misc")
 # What would break a CoNLL row, or cannot be written as UTF-8.
 _UNWRITABLE = re.compile("[\t\n\r\ud800-\udfff]")
-
-
-def to_json(sentence: Sentence) -> dict[str, Any]:
-    return {"text": sentence.text, "words": [_word_to_json(word) for word in sentence.words]}
-
-
-def _word_to_json(word: Word) -> dict[str, Any]:
-    record = {
-        "id": word.id,
-        "form": word.form,
-        "start": word.start,
-        "end": word.end,
-        "pos": word.pos,
-        "knowledge": word.knowledge,
-        "heads": [
-            {"head": head, "label": label, "probability": probability}
-            for head, label, probability in word.heads
-        ],
-    }
-    if word.lemma is not None:
-        record["lemma"] = word.lemma
-    if word.xpos is not None:
-        record["xpos"] = word.xpos
-    if word.feats is not None and canonical_tag(word.feats) is None:
-        record["feats"] = word.feats
-    if word.misc not in (None, "_"):
-        record["misc"] = word.misc
-    return record
 
 
 def load_json(line: str, source: str = "") -> Any:
@@ -52,7 +23,7 @@ def load_json(line: str, source: str = "") -> Any:
 
 
 def from_json(record: Any, source: str = "") -> Sentence:
-    """Read `{"text": ...}`, `{"words": [...], "pos": [...]}` or what `to_json` writes."""
+    """Read `{"text": ...}`, `{"words": [...], "pos": [...]}` or what `Sentence.to_json` gives."""
     try:
         sentence = _sentence(record)
     except InputError as error:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.knowledge_tags import tagged_spans
+from csdg_allennlp.graphs.knowledge_tags import canonical_tag, tagged_spans
 
 if TYPE_CHECKING:
     import networkx
@@ -57,6 +57,29 @@ class Word:
         if self.arc_columns and self.arc_columns[0] != "_":
             return Arc(int(self.arc_columns[0]), self.arc_columns[1])
         return self.heads[0] if self.heads else None
+
+    def to_json(self) -> dict[str, Any]:
+        record = {
+            "id": self.id,
+            "form": self.form,
+            "start": self.start,
+            "end": self.end,
+            "pos": self.pos,
+            "knowledge": self.knowledge,
+            "heads": [
+                {"head": head, "label": label, "probability": probability}
+                for head, label, probability in self.heads
+            ],
+        }
+        if self.lemma is not None:
+            record["lemma"] = self.lemma
+        if self.xpos is not None:
+            record["xpos"] = self.xpos
+        if self.feats is not None and canonical_tag(self.feats) is None:
+            record["feats"] = self.feats
+        if self.misc not in (None, "_"):
+            record["misc"] = self.misc
+        return record
 
 
 @dataclass(slots=True)
@@ -111,6 +134,9 @@ class Sentence:
             entities.append(Entity(self.text[start:end], kind, start, end, words))
         return entities
 
+    def to_json(self) -> dict[str, Any]:
+        return {"text": self.text, "words": [word.to_json() for word in self.words]}
+
     def to_networkx(self) -> networkx.DiGraph:
         """Nodes are word ids, with 0 for the root. Edges run from head to dependent."""
         import networkx
@@ -144,6 +170,10 @@ class Document:
 
     def __getitem__(self, index: int) -> Sentence:
         return self.sentences[index]
+
+    def to_json(self) -> dict[str, Any]:
+        sentences = [sentence.to_json() | {"offset": sentence.offset} for sentence in self]
+        return {"text": self.text, "sentences": sentences}
 
     def _repr_html_(self) -> str:
         return "".join(sentence._repr_html_() for sentence in self)

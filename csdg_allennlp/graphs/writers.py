@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 
-from csdg_allennlp.graphs.json_format import to_json
 from csdg_allennlp.graphs.sentence import Sentence, Word
 
 _LINE_BREAK = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
@@ -22,7 +21,7 @@ def format_conll(sentence: Sentence) -> str:
     rows = []
     for word in sentence.words:
         first, misc = _first_columns(word), word.misc or "_"
-        for arc in word.heads or [("_", "_")]:
+        for arc in [arc[:2] for arc in word.heads] or [("_", "_")]:
             rows.append(f"{first}\t{arc[0]}\t{arc[1]}\t_\t{misc}\n")
     return "".join(rows) + "\n" if rows else ""
 
@@ -56,7 +55,7 @@ def _arc_columns(word: Word) -> tuple[str, str, str]:
 
 
 def format_jsonl(sentence: Sentence) -> str:
-    return json.dumps(to_json(sentence), ensure_ascii=False, check_circular=False) + "\n"
+    return json.dumps(sentence.to_json(), ensure_ascii=False, check_circular=False) + "\n"
 
 
 WRITERS: dict[str, Callable[[Sentence], str]] = {

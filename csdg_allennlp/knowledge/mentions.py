@@ -21,9 +21,10 @@ _BOUND_TAGS = frozenset("CD OD m h k NUM PART".split()) | _MEASURE_TAGS | _LOCAL
 _PREDICATE_TAGS = frozenset("VV VA JJ v a b VERB ADJ".split())
 # Stands in for the tags where there are none.
 _FUNCTION_WORDS = frozenset(
-    "的 地 得 之 了 着 过 吗 呢 吧 啊 呀 嘛 啦 么 所 和 与 及 或 而 且 但 但是 而且 或者 因为 所以 如果"
-    " 虽然 在 从 向 对 把 被 给 为 以 于 由 比 跟 是 有 不 没 没有 也 都 就 才 又 还 很 最 再 已经 我 你"
-    " 您 他 她 它 我们 你们 他们 她们 它们 自己 这 那 哪 这个 那个 这些 那些 什么 谁 个 等".split()
+    "的 地 得 之 了 着 过 吗 呢 吧 啊 呀 嘛 啦 么 所 和 与 及 或 而 且 但 但是 而且 或者 因为"
+    " 所以 如果 虽然 在 从 向 对 把 被 给 为 以 于 由 比 跟 是 有 不 没 没有 也 都 就 才 又"
+    " 还 很 最 再 已经 我 你 您 他 她 它 我们 你们 他们 她们 它们 自己"
+    " 这 那 哪 这个 那个 这些 那些 什么 谁 个 等".split()
 )
 
 

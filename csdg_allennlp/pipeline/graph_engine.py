@@ -1,6 +1,6 @@
 """Pieces to words, tags and graphs, with one encoder pass over any `Network`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -15,7 +15,13 @@ from csdg_allennlp.pipeline.arcs import attach_graphs
 from csdg_allennlp.pipeline.spec import ModelSpec, Network
 from csdg_allennlp.text.batching import length_batches, pad, pad_with_mask
 from csdg_allennlp.text.pieces import Pieces, PieceTokenizer, plan_windows
-from csdg_allennlp.text.segmentation import Span, UserDictionary, unit_spans, word_ranges
+from csdg_allennlp.text.segmentation import (
+    Span,
+    UserDictionary,
+    isolate_emoji,
+    unit_spans,
+    word_ranges,
+)
 
 
 class Job(NamedTuple):
@@ -54,25 +60,36 @@ class GraphEngine:
                 feature.check(sentence)
         return job
 
+    def segment(self, jobs: Sequence[Job]) -> None:
+        self._in_batches(self._find_words, jobs)
+
     def parse(self, jobs: Sequence[Job]) -> None:
+        self._in_batches(self._parse_batch, jobs)
+
+    def _in_batches(self, run: Callable[[Sequence[Job]], object], jobs: Sequence[Job]) -> None:
         lengths = [len(job.pieces.ids) for job in jobs]
         plan = length_batches(lengths, self.batch_pieces, padding=self.padding)
         batches = [[jobs[index] for index in batch] for batch in reversed(plan)]
         if self.threads == 1 or len(batches) == 1:
             for batch in batches:
-                self._parse_batch(batch)
+                run(batch)
         else:
             # The network releases the GIL, so one batch's Python runs beside another's products.
             with ThreadPoolExecutor(self.threads) as pool:
-                list(pool.map(self._parse_batch, batches))
+                list(pool.map(run, batches))
 
-    def _parse_batch(self, jobs: Sequence[Job]) -> None:
-        sentences = [job.sentence for job in jobs]
+    def _find_words(self, jobs: Sequence[Job]) -> tuple[np.ndarray, list[list[int]]]:
+        """The piece states, and the piece bounds of each sentence's words."""
         states, start_logits = self._encode([job.pieces.ids for job in jobs])
         bounds = [
             self._segment(job, starts) if job.units else job.pieces.bounds
             for job, starts in zip(jobs, start_logits > 0, strict=True)
         ]
+        return states, bounds
+
+    def _parse_batch(self, jobs: Sequence[Job]) -> None:
+        sentences = [job.sentence for job in jobs]
+        states, bounds = self._find_words(jobs)
         offsets = np.stack([pad([row[:-1] for row in bounds]), pad([row[1:] for row in bounds])], 2)
         if self.annotator:
             self.annotator.fill(sentences)
@@ -106,6 +123,7 @@ class GraphEngine:
         """Give the sentence its words, and return their piece bounds."""
         text, units, bounds = job.sentence.text, job.units or [], job.pieces.bounds
         starts = piece_starts[bounds[:-1]].tolist()
+        isolate_emoji(text, units, starts)
         self.dictionary.force(text, units, starts)
         ranges = word_ranges(units, starts)
         for number, (first, stop) in enumerate(ranges, 1):

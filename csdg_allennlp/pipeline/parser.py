@@ -8,17 +8,21 @@ from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs.json_format import from_json
 from csdg_allennlp.graphs.readers import Record
 from csdg_allennlp.graphs.sentence import MAX_WORDS, Document, Sentence
+from csdg_allennlp.text.batching import chunks
 from csdg_allennlp.text.sentences import sentence_spans
 
 Item = str | Sequence[str] | Mapping[str, Any] | Sentence
 
 # How much is read ahead and sorted by length.
-_CHUNK_CHARACTERS = 60_000
+_CHUNK_CHARACTERS, _CHUNK_SENTENCES = 60_000, 2000
 
 
 class Engine(Protocol):
     def prepare(self, sentence: Sentence) -> Any:
         """Check and tokenise a sentence, or raise `InputError`."""
+
+    def segment(self, jobs: Sequence[Any]) -> None:
+        """Fill in the words of the prepared sentences."""
 
     def parse(self, jobs: Sequence[Any]) -> None:
         """Fill in the words, tags and arcs of the prepared sentences."""
@@ -64,6 +68,13 @@ class Parser:
             if isinstance(result, InputError):
                 raise result
             yield result
+
+    def segment(self, text: str) -> Document:
+        """Sentences and words alone, without tags or arcs."""
+        document = _document(text)
+        for sentences in chunks(document, _CHUNK_SENTENCES):
+            self.engine.segment([self.engine.prepare(sentence) for sentence in sentences])
+        return document
 
     def try_pipe(self, items: Iterable[Item]) -> Iterator[Document | InputError]:
         """Like `pipe`, but a bad item yields its error and the rest are parsed."""

@@ -66,4 +66,5 @@ class ModelSpec:
     @classmethod
     def from_json(cls, record: dict[str, Any]) -> "ModelSpec":
         features = {name: TagSet(**tag_set) for name, tag_set in record["features"].items()}
-        return cls(**record | {"decoder": Decoder(**record["decoder"]), "features": features})
+        parts: dict[str, Any] = {"decoder": Decoder(**record["decoder"]), "features": features}
+        return cls(**record | parts)

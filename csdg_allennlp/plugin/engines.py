@@ -53,6 +53,9 @@ class InstanceEngine:
         instance.index_fields(self.model.vocab)
         return instance
 
+    def segment(self, jobs: Sequence[Instance]) -> None:
+        """Prepared sentences have their words."""
+
     def parse(self, jobs: Sequence[Instance]) -> None:
         for indices in length_batches([len(job["tokens"]) for job in jobs], self.batch_words):
             tensors = Batch([jobs[index] for index in indices]).as_tensor_dict()

@@ -74,7 +74,8 @@ class Windows(NamedTuple):
 def plan_windows(lengths: Sequence[int], limit: int) -> Windows:
     """Half-overlapping windows. Each piece is read from the one whose middle is nearest."""
     longest, steps = max(lengths), np.arange(limit)
-    sources, masks = [], []
+    sources: list[np.ndarray] = []
+    masks = []
     target = np.zeros((len(lengths), longest), dtype=np.int64)
     for row, length in enumerate(lengths):
         last = max(length - limit, 0)

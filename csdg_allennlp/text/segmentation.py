@@ -22,6 +22,7 @@ _UNIT = regex.compile(
 # The same units, several times faster, for text of common characters alone.
 _COMMON = "一-鿿，。、；：？！“”‘’（）《》…—"
 _UNCOMMON = re.compile(f"[^{_COMMON} -~０-９]")
+_EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}]")
 _COMMON_UNIT = re.compile("[0-9A-Za-z０-９]+|[^ ]")
 
 
@@ -63,6 +64,14 @@ class UserDictionary:
                 if stop < len(units):
                     starts[stop] = True
             first = stop or first + 1
+
+
+def isolate_emoji(text: str, units: Sequence[Span], starts: list[bool]) -> None:
+    """The training data has no emoji, so a model would glue them to their neighbours."""
+    if _UNCOMMON.search(text):
+        for index, (start, end) in enumerate(units):
+            if _EMOJI.search(text, start, end):
+                starts[index : index + 2] = [True] * len(starts[index : index + 2])
 
 
 def word_ranges(units: Sequence[Span], starts: Sequence[bool]) -> list[Span]:

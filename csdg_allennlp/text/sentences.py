@@ -71,9 +71,9 @@ def _sentence_ends(text: str, start: int, stop: int) -> Iterator[int]:
         elif symbol in _CLOSERS.values():
             open_marks = [entry for entry in open_marks[-8:] if entry[0] != symbol]
             continue
-        elif open_marks and end - open_marks[-1][1] <= MAX_CHARACTERS:
-            continue
-        elif symbol == "?" and _is_inside_url(text, end):
+        elif _is_query_mark(text, end) or (
+            open_marks and end - open_marks[-1][1] <= MAX_CHARACTERS
+        ):
             continue
         else:
             open_marks.clear()
@@ -83,9 +83,10 @@ def _sentence_ends(text: str, start: int, stop: int) -> Iterator[int]:
             start = end
 
 
-def _is_inside_url(text: str, end: int) -> bool:
+def _is_query_mark(text: str, end: int) -> bool:
+    """Whether the mark before `end` is the ? of a URL."""
     around = text[max(end - 2, 0) : end + 1]
-    return len(around) == 3 and around.isascii() and around[2].isalnum()
+    return len(around) == 3 and around[1] == "?" and around.isascii() and around[2].isalnum()
 
 
 def _cut(text: str, start: int) -> int:

@@ -56,7 +56,7 @@ def experiment(args: argparse.Namespace) -> None:
 
     if not set(args.compare or ()) <= set(args.variants):
         raise InputError("--compare names a variant that --variants leaves out")
-    tests = {}
+    tests: dict[str, str] = {}
     for entry in args.test:
         domain, _, path = entry.rpartition("=")
         if tests.setdefault(domain or Path(path).name, path) != path:

@@ -51,7 +51,7 @@ def _scores(runs: Sequence[dict[str, Any]], domain: str) -> list[str]:
 
 def _labelled_rows(runs: Sequence[dict[str, Any]], domain: str) -> np.ndarray:
     """Each sentence's counts, summed over the seeds."""
-    counts = [map(Counter, run["counts"][domain]) for run in runs]
+    counts: list[Iterable[Counter[str]]] = [map(Counter, run["counts"][domain]) for run in runs]
     return np.sum(
         [[(c["L_correct"], c["L_gold"] + c["L_predicted"]) for c in run] for run in counts], 0
     )

@@ -42,9 +42,9 @@ class Run:
                 *("--include-package", "csdg_allennlp.plugin"),
                 *(["--recover"] if resumable else []),
             )
+            (self.folder / "trained").touch()
             for checkpoint in training.glob("*.th"):
                 checkpoint.unlink()  # the archive has the weights, and these are gigabytes
-            (self.folder / "trained").touch()
         result = self.folder / "result.json"
         if not result.exists() or json.loads(result.read_bytes())["files"] != self.tests:
             log(f"measuring {self.folder}")

@@ -15,6 +15,6 @@ class ConlluTreeReader(SentenceReader):
     def _fields(self, sentence: Sentence) -> dict[str, Field]:
         return {"treebank": TagsField([sentence.treebank], "treebank")}
 
-    def _gold_arcs(self, sentence: Sentence) -> list[tuple[int, int, str]]:
+    def gold_arcs(self, sentence: Sentence) -> list[tuple[int, int, str]]:
         arcs = ((word.id, word.tree_arc) for word in sentence.words)
         return [(dependent, arc.head, arc.label) for dependent, arc in arcs if arc]

@@ -6,8 +6,6 @@ import torch
 from allennlp.data import Field, Vocabulary
 from allennlp.data.fields import MetadataField
 
-from csdg_allennlp.graphs.json_format import to_json
-from csdg_allennlp.graphs.sentence import Sentence
 from csdg_allennlp.pipeline.spec import MISSING
 
 LABELS, ROOT_LABELS = "labels", "root_labels"
@@ -76,7 +74,7 @@ class ArcsField(_RowsField):
 
 class SentenceField(MetadataField):
     def human_readable_repr(self) -> dict[str, Any]:
-        return to_json(self.metadata)
+        return self.metadata.to_json()
 
     def __str__(self) -> str:
         return self.metadata.text

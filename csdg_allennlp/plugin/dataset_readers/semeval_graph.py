@@ -55,7 +55,7 @@ class SemevalGraphReader(SentenceReader):
             for name in ("pos", "knowledge")
         }
 
-    def _gold_arcs(self, sentence: Sentence) -> list[tuple[int, int, str]]:
+    def gold_arcs(self, sentence: Sentence) -> list[tuple[int, int, str]]:
         return [(word.id, arc.head, arc.label) for word in sentence.words for arc in word.heads]
 
     def text_to_instance(self, sentence: Sentence, *args: Any, **kwargs: Any) -> Instance:
@@ -63,7 +63,7 @@ class SemevalGraphReader(SentenceReader):
         if not self._adjacency:
             return instance
         # The stock parser has no root position, so the root word heads itself.
-        arcs = self._gold_arcs(sentence)
+        arcs = self.gold_arcs(sentence)
         labels = {((head or word) - 1, word - 1): label for word, head, label in arcs}
         tokens = instance["tokens"]
         pos = SequenceLabelField([word.pos or "_" for word in sentence.words], tokens, "pos")

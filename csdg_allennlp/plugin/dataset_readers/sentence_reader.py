@@ -92,7 +92,7 @@ class SentenceReader(DatasetReader):
         tokens = TextField([_token(word, counts or {}) for word in sentence.words])
         fields = {"tokens": tokens, "sentences": SentenceField(sentence), **self._fields(sentence)}
         if gold:
-            fields["arcs"] = ArcsField(self._gold_arcs(sentence))
+            fields["arcs"] = ArcsField(self.gold_arcs(sentence))
         return Instance(fields)
 
     def apply_token_indexers(self, instance: Instance) -> None:
@@ -101,7 +101,7 @@ class SentenceReader(DatasetReader):
     def _fields(self, sentence: Sentence) -> dict[str, Field]:
         raise NotImplementedError
 
-    def _gold_arcs(self, sentence: Sentence) -> list[tuple[int, int, str]]:
+    def gold_arcs(self, sentence: Sentence) -> list[tuple[int, int, str]]:
         raise NotImplementedError
 
 

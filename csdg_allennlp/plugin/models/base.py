@@ -7,12 +7,12 @@ from typing import Any
 
 import torch
 from allennlp.common.checks import ConfigurationError
-from allennlp.data import Vocabulary
+from allennlp.data import TextFieldTensors, Vocabulary
 from allennlp.models import Model
+from allennlp.nn.util import get_text_field_mask
 from torch import Tensor
 
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.json_format import to_json
 from csdg_allennlp.graphs.scoring import Counts
 from csdg_allennlp.graphs.sentence import Sentence
 from csdg_allennlp.plugin.dataset_readers.fields import LABELS, ROOT_LABELS
@@ -71,6 +71,12 @@ class BaseModel(Model):
         raise NotImplementedError
 
 
+def word_mask(tokens: TextFieldTensors) -> Tensor:
+    """AllenNLP's own function refuses a field where two indexers give a mask."""
+    masks = (tensors["mask"] for tensors in tokens.values() if "mask" in tensors)
+    return get_text_field_mask(tokens) if (mask := next(masks, None)) is None else mask
+
+
 def _has_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
@@ -104,9 +110,6 @@ class ParserModel(BaseModel):
             for pair in zip(sentences, predicted, strict=False):
                 self._counts.update(self._count(*pair))
         return {"loss": loss / sum(len(s.words) for s in sentences), "predicted": predicted}
-
-    def make_output_human_readable(self, output_dict: dict[str, Any]) -> dict[str, Any]:
-        return output_dict | {"predicted": [to_json(one) for one in output_dict["predicted"]]}
 
     def parse(self, sentences: Sequence[Sentence], **inputs: Any) -> None:
         """Give the sentences their predicted arcs."""

@@ -8,7 +8,6 @@ from allennlp.common import Lazy
 from allennlp.data import TextFieldTensors, Vocabulary
 from allennlp.models import Model
 from allennlp.modules import Seq2SeqEncoder, TextFieldEmbedder
-from allennlp.nn.util import get_text_field_mask
 from torch import Tensor
 
 from csdg_allennlp.graphs.scoring import Counts, tree_counts, tree_metrics
@@ -16,7 +15,7 @@ from csdg_allennlp.graphs.sentence import Arc, Sentence
 from csdg_allennlp.graphs.trees import best_trees
 from csdg_allennlp.pipeline.arcs import best_labels
 from csdg_allennlp.pipeline.spec import FIRST_TAG, UNKNOWN, TagSet
-from csdg_allennlp.plugin.models.base import ParserModel
+from csdg_allennlp.plugin.models.base import ParserModel, word_mask
 from csdg_allennlp.plugin.modules.embeddings import DroppableEmbedding
 from csdg_allennlp.plugin.modules.losses import label_margin_loss, tree_hinge_loss
 from csdg_allennlp.plugin.modules.packed_linear import pack_linear_layers
@@ -78,12 +77,12 @@ class BistParser(ParserModel):
         if self.treebank:
             treebank = self.treebank(inputs["treebank"].clamp(min=UNKNOWN))
             words = torch.cat([words, treebank.expand(-1, words.size(1), -1)], -1)
-        encoded = self.encoder(words, get_text_field_mask(tokens))
+        encoded = self.encoder(words, word_mask(tokens))
         return self.arc_scorer(encoded), *self.label_scorer.project(encoded)
 
     def _step(self, gold: Tensor | None, to_parse: Sequence[Sentence], **inputs: Any) -> Tensor:
         scores, as_dependent, as_head = self.scores(**inputs)
-        lengths = get_text_field_mask(inputs["tokens"]).sum(1).tolist()
+        lengths = word_mask(inputs["tokens"]).sum(1).tolist()
 
         def label_scores(rows: Tensor, dependents: Tensor, heads: Tensor) -> Tensor:
             return self.label_scorer(as_dependent[rows, dependents], as_head[rows, heads])

@@ -10,7 +10,6 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.data import TextFieldTensors, Vocabulary
 from allennlp.models import Model
 from allennlp.modules import Seq2SeqEncoder, TextFieldEmbedder, TokenEmbedder
-from allennlp.nn.util import get_text_field_mask
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -20,7 +19,7 @@ from csdg_allennlp.graphs.sentence import Sentence
 from csdg_allennlp.pipeline.arcs import attach_graphs
 from csdg_allennlp.pipeline.spec import FIRST_TAG, ModelSpec, TagSet
 from csdg_allennlp.plugin.dataset_readers.fields import UNSEEN
-from csdg_allennlp.plugin.models.base import ParserModel
+from csdg_allennlp.plugin.models.base import ParserModel, word_mask
 from csdg_allennlp.plugin.modules.losses import arc_loss, segmentation_loss
 from csdg_allennlp.plugin.modules.packed_linear import pack_linear_layers
 from csdg_allennlp.plugin.modules.rooted_encoder import RootedEncoder
@@ -139,7 +138,7 @@ class CsdgParser(ParserModel):
             loss = segmentation_loss(self.segmenter(states)[..., 0].float(), offsets)
         else:
             words = self.embedder(tokens)
-        encoded, _, logits = self._encode_words(words, get_text_field_mask(tokens), tags)
+        encoded, _, logits = self._encode_words(words, word_mask(tokens), tags)
         return encoded, loss + sum(tagging_loss(logits[name], tags[name]) for name in logits)
 
     def scores(self, **inputs: Any) -> tuple[Tensor, Tensor, Tensor]:
@@ -162,7 +161,7 @@ class CsdgParser(ParserModel):
         if gold is None:
             return loss
         *arcs, labels = gold.unbind(1)
-        mask = get_text_field_mask(inputs["tokens"])
+        mask = word_mask(inputs["tokens"])
         return (
             loss
             + arc_loss(logits, arcs, mask, *self._loss_weights)

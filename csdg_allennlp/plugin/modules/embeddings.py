@@ -25,7 +25,7 @@ class DroppableEmbedding(Embedding):
 
     def forward(self, tokens: Tensor, counts: Tensor | None = None) -> Tensor:
         if self.training:
-            keep = torch.full(tokens.shape, 1 - self._dropout, device=tokens.device)
+            keep = torch.full(tokens.shape, 1.0 - self._dropout, device=tokens.device)
             if counts is not None and self._alpha:
                 keep = keep * counts / (self._alpha + counts)
             tokens = tokens.masked_fill(torch.rand_like(keep) >= keep, UNKNOWN)

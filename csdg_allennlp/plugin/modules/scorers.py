@@ -91,7 +91,7 @@ class BiaffineLabelScorer(LabelScorer):
                 "linear": nn.Linear(2 * hidden_dim, labels),
             }
         )
-        nn.init.zeros_(self.output["bilinear"].weight)
+        nn.init.zeros_(self.output.get_parameter("bilinear.weight"))
 
     def forward(self, dependents: Tensor, heads: Tensor) -> Tensor:
         rows = self.output["bilinear"](dependents).reshape(-1, *self._shape)

@@ -41,7 +41,7 @@ class BiLstm(nn.Module):
         # Torch's default weights shrink the signal severalfold in each layer, and a stack of
         # three then takes epochs to start learning.
         for lstm in (self.forwards, self.backwards):
-            nn.init.normal_(lstm.weight_ih_l0, std=2 * input_dim**-0.5)
+            nn.init.normal_(lstm.get_parameter("weight_ih_l0"), std=2 * input_dim**-0.5)
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
         positions = torch.arange(inputs.size(1), device=inputs.device)

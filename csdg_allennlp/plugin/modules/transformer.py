@@ -58,6 +58,7 @@ class SubwordEmbedder(TokenEmbedder):
         self._pooling, self._piece_dropout = pooling, piece_dropout
         self._start_id, self._end_id = description["start_id"], description["end_id"]
         self._unknown_id = description["unknown_id"]
+        mixed_layers = min(mixed_layers, config.num_hidden_layers)
         self.layer_mix = torch.nn.Parameter(torch.zeros(mixed_layers)) if mixed_layers > 1 else None
 
     def get_output_dim(self) -> int:

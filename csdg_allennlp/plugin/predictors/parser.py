@@ -8,7 +8,6 @@ from allennlp.models import Model
 from allennlp.predictors import Predictor
 
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.json_format import to_json
 from csdg_allennlp.graphs.sentence import Document, Sentence
 from csdg_allennlp.pipeline.parser import Parser
 from csdg_allennlp.plugin.engines import engine_for
@@ -44,6 +43,5 @@ class ParserPredictor(RecordPredictor):
 def _record(document: Document) -> JsonDict:
     """One JSON sentence, or a list of them for text that was too long to be one."""
     if len(document) > 1:
-        parts = [to_json(sentence) | {"offset": sentence.offset} for sentence in document]
-        return {"text": document.text, "sentences": parts}
-    return to_json(document[0] if document else Sentence(document.text))
+        return document.to_json()
+    return (document[0] if document else Sentence(document.text)).to_json()

@@ -29,12 +29,16 @@ class WarmStart(FromParams):
     @torch.no_grad()
     def __call__(self, model: Model) -> None:
         source, _ = open_archive(local_path(self._archive))
-        old_weights, namespaces = dict(source.named_parameters()), dict(_namespaces(model))
+        old_weights, namespaces = dict(source.named_parameters()), dict(row_namespaces(model))
         fresh = []
         for name, new in model.named_parameters():
             old = old_weights.get(name)
             namespace = next((n for prefix, n in namespaces.items() if name.startswith(prefix)), "")
-            if old is None or old.shape[1:] != new.shape[1:]:
+            if old is not None and name.startswith("encoder.") and old.shape[:-1] == new.shape[:-1]:
+                # Knowledge is the last of the encoder's inputs, and either side may lack it.
+                width = min(old.size(-1), new.size(-1))
+                new[..., :width] = old[..., :width]
+            elif old is None or old.shape[1:] != new.shape[1:]:
                 fresh.append(name)
             elif namespace:
                 old_ids, new_ids = (
@@ -54,10 +58,10 @@ class WarmStart(FromParams):
             logger.warning("not copied from %s: %s", self._archive, ", ".join(fresh))
 
 
-def _namespaces(model: Model) -> Iterator[tuple[str, str]]:
+def row_namespaces(model: Model) -> Iterator[tuple[str, str]]:
     """Prefixes of the weights whose rows stand for a vocabulary's entries."""
     yield "label_scorer.output.", LABELS
-    for name in ("pos", "knowledge"):
+    for name in getattr(model, "features", ()):
         yield f"features.{name}.embedding.", name
         yield f"features.{name}.tagger.2.", name
     for name, module in model.named_modules():

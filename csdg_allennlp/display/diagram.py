@@ -1,0 +1,140 @@
+"""Arc diagrams as SVG and HTML, with no script and nothing loaded from outside."""
+
+import html
+import re
+from collections.abc import Sequence
+
+from csdg_allennlp.display.layout import MARGIN, Route, lay_out, text_width
+from csdg_allennlp.display.relations import explain
+from csdg_allennlp.graphs.sentence import Arc, Sentence, Word
+
+# A sentence, and the gold one to compare it with.
+Subject = tuple[Sentence, Sentence | None]
+
+_LEVEL, _WORD, _SMALL, _CORNER = 24, 18, 11, 7
+_INK, _FAINT, _ENTITY = "#1f2937", "#6b7280", "#7c3aed"
+_COLOURS = {"tree": "#374151", "extra": "#1d4ed8", "wrong": "#dc2626", "missed": "#047857"}
+_DASHES = {"missed": ' stroke-dasharray="5 3"'}
+_LEGEND = (("tree", "correct"), ("wrong", "✗ predicted only"), ("missed", "- - gold only"))
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def _escape(text: str) -> str:
+    return html.escape(_NOT_XML.sub("\ufffd", text))
+
+
+def _text(x: float, y: float, content: str, size: int, colour: str) -> str:
+    return f'<text x="{x:.1f}" y="{y}" font-size="{size}" fill="{colour}">{_escape(content)}</text>'
+
+
+def _arcs(sentence: Sentence, gold: Sentence | None) -> list[tuple[Word, Arc, str]]:
+    drawn = []
+    for word, expected in zip(sentence.words, (gold or sentence).words, strict=True):
+        right, found = ({arc[:2] for arc in one.heads} for one in (expected, word))
+        for rank, arc in enumerate(word.heads):
+            kind = "extra" if rank and not gold else "tree"
+            drawn.append((word, arc, kind if arc[:2] in right else "wrong"))
+        drawn += [(word, arc, "missed") for arc in expected.heads if arc[:2] not in found]
+    return drawn
+
+
+def _caption(arc: Arc, kind: str) -> str:
+    probability = "" if arc.probability is None else f" {arc.probability:.2f}"
+    return f"{'✗ ' if kind == 'wrong' else ''}{arc.label}{probability}"
+
+
+def _draw_arc(route: Route, floor: int, kind: str) -> str:
+    start, end, level = route
+    top = floor - _LEVEL * level
+    turn = max(-_CORNER, min(_CORNER, (end - start) / 2))
+    path = (
+        f"M{start:.1f} {floor}V{top + _CORNER}q0 -{_CORNER} {turn:.1f} -{_CORNER}"
+        f"H{end - turn:.1f}q{turn:.1f} 0 {turn:.1f} {_CORNER}V{floor - 5}"
+        if start != end
+        else f"M{end:.1f} {top}V{floor - 5}"
+    )
+    colour, dashes = _COLOURS[kind], _DASHES.get(kind, "")
+    return (
+        f'<path d="{path}" fill="none" stroke="{colour}" stroke-width="1.2"{dashes}/>'
+        f'<path d="M{end:.1f} {floor + 1}l-3.5 -8h7z" fill="{colour}"/>'
+    )
+
+
+def _draw_label(route: Route, floor: int, arc: Arc, kind: str) -> str:
+    x, y, caption = (route.start + route.end) / 2, floor - _LEVEL * route.level, _caption(arc, kind)
+    width = text_width(caption, _SMALL) + 4
+    tooltip = "\n".join((arc.label, *(explain(arc.label) or ())))
+    return (
+        f"<g><title>{_escape(tooltip)}</title>"
+        f'<rect x="{x - width / 2:.1f}" y="{y - 7}" width="{width:.1f}" height="14" fill="#fff"/>'
+        f"{_text(x, y + 4, caption, _SMALL, _COLOURS[kind])}</g>"
+    )
+
+
+def _draw_sentence(sentence: Sentence, gold: Sentence | None) -> tuple[str, float, int]:
+    """SVG elements, with their width and height."""
+    arcs, entities = _arcs(sentence, gold), sentence.entities
+    widths = [
+        max(text_width(word.form, _WORD), text_width(word.pos or "", _SMALL))
+        for word in sentence.words
+    ]
+    for entity in entities:
+        for word in entity.words:
+            share = text_width(entity.type, _SMALL) / len(entity.words)
+            widths[word.id - 1] = max(widths[word.id - 1], share)
+    centres, routes, width = lay_out(
+        widths,
+        [(arc.head, word.id) for word, arc, _ in arcs],
+        [text_width(_caption(arc, kind), _SMALL) for _, arc, kind in arcs],
+    )
+    floor = MARGIN + _LEVEL * max((route.level for route in routes), default=0)
+    routed = list(zip(routes, arcs, strict=True))
+    parts = [_draw_arc(route, floor, kind) for route, (_, _, kind) in routed]
+    parts += [_draw_label(route, floor, arc, kind) for route, (_, arc, kind) in routed]
+    for word, x in zip(sentence.words, centres, strict=True):
+        parts.append(_text(x, floor + 22, word.form, _WORD, _INK))
+        parts.append(_text(x, floor + 39, word.pos or "", _SMALL, _FAINT))
+    for entity in entities:
+        first, last = entity.words[0].id - 1, entity.words[-1].id - 1
+        left, right = centres[first] - widths[first] / 2, centres[last] + widths[last] / 2
+        parts.append(f'<path d="M{left:.1f} {floor + 46}H{right:.1f}" stroke="{_ENTITY}"/>')
+        parts.append(_text((left + right) / 2, floor + 59, entity.type, _SMALL, _ENTITY))
+    height = floor + (60 if entities else 40) + MARGIN
+    if gold:
+        for column, (kind, name) in enumerate(_LEGEND):
+            parts.append(_text(45 + 105 * column, height + 8, name, _SMALL, _COLOURS[kind]))
+        width, height = max(width, 310), height + 20
+    return "".join(parts), width, height
+
+
+def draw_svg(subjects: Sequence[Subject]) -> str:
+    """One image, with the sentences one below another."""
+    groups, width, height = [], 0.0, 0
+    for subject in subjects:
+        elements, own_width, own_height = _draw_sentence(*subject)
+        groups.append(f'<g transform="translate(0 {height})">{elements}</g>')
+        width, height = max(width, own_width), height + own_height
+    size = f'width="{width:.0f}" height="{height}"'
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {width:.0f} {height}"'
+        ' role="img" lang="zh" font-family="system-ui, sans-serif" text-anchor="middle"'
+        f' aria-label="{_escape(subjects[0][0].text)}" style="max-width:none">'
+        f'<rect {size} fill="#fff"/>{"".join(groups)}</svg>\n'
+    )
+
+
+def draw_figure(sentence: Sentence, gold: Sentence | None = None) -> str:
+    """An HTML fragment. A long sentence scrolls, so that its labels keep their size."""
+    picture = draw_svg([(sentence, gold)]) if sentence.words else ""
+    return (
+        f'<figure style="margin:1em 0"><figcaption lang="zh">{_escape(sentence.text)}</figcaption>'
+        f'<div style="overflow-x:auto" tabindex="0">{picture}</div></figure>'
+    )
+
+
+def draw_page(subjects: Sequence[Subject]) -> str:
+    return (
+        '<!doctype html>\n<html lang="zh"><meta charset="utf-8"><title>Dependency graphs</title>'
+        '<body style="font-family:system-ui,sans-serif;margin:2em">'
+        f"{''.join(draw_figure(*subject) for subject in subjects)}</body></html>\n"
+    )

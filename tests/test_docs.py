@@ -1,0 +1,77 @@
+"""The README's and the tutorial's commands, run as written."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import httpx
+
+from tests.support import ROOT, free_port, run
+from tests.test_web import wait_for
+
+
+def blocks(page, language):
+    return re.findall(f"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+def test_the_readme_from_a_built_wheel(tmp_path):
+    """`make` and `pip install` are how this environment came to be. The wheel stands for them."""
+    source = tmp_path / "source"
+    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "out", "build", "*.egg-info"))
+    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, source)
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
+    options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path / "site")}}
+    script = re.sub(r"(?m)^(make|pip|source) .*", "", "".join(blocks("README.md", "sh")))
+    assert "\t锅\t" in run("bash", "-ec", script, **options).stdout
+    code = "".join(blocks("README.md", "python")) + "print(csdg_allennlp.__file__)"
+    out = run(sys.executable, "-c", code, **options).stdout
+    assert "锅 Tool" in out and str(tmp_path / "site") in out
+    run("csdg", "init", "new", **options)
+    for name in "fixtures", "training_configs":
+        copied, own = (
+            {p.relative_to(top) for p in (top / name).rglob("*")}
+            for top in (tmp_path / "new", ROOT)
+        )
+        assert copied == own
+    assert (tmp_path / "site/csdg_allennlp/apps/web/static/page.js").exists()
+
+
+def test_the_python_page():
+    assert "Tool" in run(sys.executable, "-c", "".join(blocks("docs/python.md", "python"))).stdout
+
+
+def test_the_tutorial(best, tmp_path):
+    # A folder of this name stands in for the model hub.
+    shutil.copytree("fixtures/tiny_transformer", tmp_path / "google-bert/bert-base-chinese")
+    shutil.copy(best, tmp_path / "base.tar.gz")
+    corpus = (ROOT / "fixtures/train.conll").read_text().replace("NN", "n").replace("Matl", "New")
+    for split in "train", "dev":
+        (tmp_path / f"medical.{split}.conllu").write_text(
+            corpus.replace("\t4\tAgt", "\t40\tAgt", 1)
+        )
+    *steps, serve = "".join(blocks("docs/tutorial.md", "sh")).splitlines()
+    done = run("bash", "-ec", "\n".join(steps), cwd=tmp_path)
+    assert "head 40 is out of range" in done.stderr and "not copied" not in done.stdout
+    port = free_port()
+    with subprocess.Popen([*serve.split(), "--port", str(port)], cwd=tmp_path) as server:
+        try:
+            url = f"http://127.0.0.1:{port}/api/parse"
+            answer = wait_for(lambda: httpx.post(url, json={"text": "猫睡了。"}, trust_env=False))
+        finally:
+            server.terminate()
+    assert answer.json()["sentences"][0]["words"]
+
+
+def test_links_lead_somewhere():
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            path = page.parent / target if target else page
+            assert path.exists(), (page, target)
+            if anchor:
+                titles = re.findall(r"(?m)^#+ (.*)", path.read_text().lower())
+                assert anchor in [re.sub(r"[^\w -]", "", t).replace(" ", "-") for t in titles], (
+                    anchor
+                )

@@ -1,0 +1,40 @@
+import json
+
+import numpy as np
+
+from csdg_allennlp.apps.experiment.report import paired_bootstrap
+
+
+def test_the_bootstrap_tells_a_gain_from_noise():
+    generator = np.random.default_rng(0)
+    system = np.stack([generator.integers(3, 9, 60), np.full(60, 20)], 1)
+    gain, p = paired_bootstrap(system, system + np.array([1, 0]))
+    assert round(gain, 6) == 10 and p < 0.001
+    assert paired_bootstrap(system, generator.permutation(system))[1] > 0.9
+
+
+def test_an_experiment_prints_its_tables_and_resumes(tmp_path, csdg):
+    paths = {f"{key}_data_path": "fixtures/train.tagged.conll" for key in ("train", "validation")}
+    command = ["experiment", "fixtures/tiny.jsonnet", "-o", tmp_path, "--seeds", 1, "--jobs", 2]
+    command += [
+        "--variants",
+        "base",
+        "both",
+        "--test",
+        "home=fixtures/dev.tagged.conll",
+        "--overrides",
+    ]
+    overrides = json.dumps(paths | {"trainer.num_epochs": 6})
+    status, out, err = csdg(*command, overrides)
+    assert status == 0, err
+    assert "| Variant | home LF | home UF | home NLF | home NUF |" in out
+    assert "| threshold |" in out and "| both against base | home |" in out
+    for variant, sizes in ("base", (0, 0)), ("both", (1, 128)):
+        model = json.loads((tmp_path / f"{variant}-1/config.json").read_text())["model"]
+        assert (model["encoder"]["attention_layers"], model["knowledge_dim"]) == sizes
+        archive = tmp_path / f"{variant}-1/training/model.tar.gz"
+        csdg("parse", "fixtures/dev.tagged.conll", "--model", archive, "-o", tmp_path / "out")
+        scored = json.loads(csdg("score", "fixtures/dev.conll", tmp_path / "out", "--json")[1])
+        assert f"| {variant} | {scored['LF']:.2f} | {scored['UF']:.2f} |" in out
+    assert csdg(*command, overrides) == (0, out, "")
+    assert "another config" in csdg(*command, json.dumps(paths))[2]

@@ -1,0 +1,210 @@
+import json
+import os
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from csdg_allennlp import Arc, InputError, Sentence, Word
+from csdg_allennlp.graphs import files
+from csdg_allennlp.graphs.files import Line, read_lines
+from csdg_allennlp.graphs.json_format import from_json
+from csdg_allennlp.graphs.readers import conll_records, jsonl_records, read_sentences
+from csdg_allennlp.graphs.writers import WRITERS
+from tests.support import DATA, ROOT, arcs_of, needs_data, rows
+
+CLEAN = (ROOT / "fixtures/train.tagged.conll").read_text()
+AWKWARD_CONLLU = """# newdoc
+# text = Don't # _ New York
+1-2\tDon't\t_\t_\t_\t_\t_\t_\t_\t_
+1\tDo\tdo\tAUX\tVB\tMood=Imp|VerbForm=Fin\t0\troot\t0:root|3:acl:relcl\t_
+2\tn't\tnot\tPART\t_\t_\t1\tadvmod\t1:advmod\t_
+3\t#\t#\tSYM\tNN\t_\t1\tobl:npmod\t1:obl:in:loc\tNote=a b
+3.1\tgo\tgo\tVERB\t_\t_\t_\t_\t1:conj\tCopyOf=1
+4\t_\t_\tSYM\t_\t_\t1\tdep\t3.1:obj\t_
+5\tNew York\tNew York\tPROPN\t_\t_\t1\tobj\t_\tSpaceAfter=No
+
+"""
+
+
+def lines_of(text):
+    return [Line("f", *entry) for entry in enumerate(text.split("\n"), 1)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        ("\ufeff" + CLEAN).encode("utf-16-be"),
+        CLEAN.encode("gb18030"),
+        CLEAN.replace("\n", "\r\n").encode(),
+        CLEAN.replace("\n", "\r").encode(),
+        CLEAN.replace("\t", "  ").encode(),
+        CLEAN.replace("\n\n", "\n \t\n\n\n").encode(),
+        CLEAN.replace("_\n", "_\t \n").rstrip().encode(),
+    ],
+    ids=range(9),
+)
+@pytest.mark.parametrize("sample", [1 << 20, 200, 202])
+def test_files_as_users_save_them_read_alike(content, sample, tmp_path, csdg, monkeypatch):
+    monkeypatch.setattr(files, "_SAMPLE_BYTES", sample)
+    (tmp_path / "saved").write_bytes(content)
+    assert csdg("convert", tmp_path / "saved", "--to", "conll") == (0, CLEAN, "")
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\r\n\ufeff"), min_size=1))
+def test_utf8_is_never_taken_for_another_encoding(tmp_path_factory, text):
+    path = tmp_path_factory.getbasetemp() / "line"
+    path.write_text(text)
+    assert [line.text for line in read_lines(path)] == [text]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "我們今天去台北看電影，然後到夜市吃東西。\n".encode("big5"),
+        "Les élèves étaient présents.".encode("latin-1"),
+    ],
+)
+def test_other_encodings_are_not_taken_for_gb18030(content, tmp_path):
+    (tmp_path / "f").write_bytes(content)
+    with pytest.raises(InputError, match="`encoding` option"):
+        list(read_lines(tmp_path / "f"))
+
+
+def test_other_encodings_need_the_option(tmp_path, csdg):
+    path = tmp_path / "french.conll"
+    path.write_bytes(rows("1 café 0 Root").encode("latin-1"))
+    status, _, err = csdg("convert", path, "--to", "conll")
+    assert status == 1 and "french.conll" in err and "`encoding` option" in err
+    assert csdg("convert", path, "--to", "conll", "--encoding", "latin-1")[1] == rows(
+        "1 café 0 Root"
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (rows("1 猫 2 Agt", "2 睡 3 Root"), ":2: head 3 is out of range"),
+        (rows("1 猫 -1 Agt"), ":1: head '-1' is not a word id"),
+        (rows("1 猫 ² Agt"), ":1: head '²' is not a word id"),
+        (rows("1 猫 3 Agt", "3 睡 0 Root"), ":2: expected word id 2, found '3'"),
+        (rows("0 猫 0 Root"), ":1: expected word id 1, found '0'"),
+        (rows("1 猫 0 Root", "1 狗 0 Root"), ":2: word 1 is repeated as '狗'"),
+        ("1\t猫\tNN\n", ":1: expected 10 columns, found 3"),
+        ("1\t猫\t_\t_\t_\t_\t_\t_\t7\t_\n", ":1: DEPS entry '7'"),
+        ('{"words": ["猫"]}\n{"words"\n', ":2: not JSON"),
+        ('{"words": ["猫"], "pos": []}\n', ':1: "pos" must be a list'),
+        ('{"words": ["a\\tb"]}\n', ":1: word 1 must be"),
+        ('{"words": ["\\ud800"]}\n', ":1: word 1 must be"),
+        ('{"words": [{"form": "猫", "heads": [{"head": 2, "label": "A"}]}]}\n', ":1: head 2"),
+    ],
+)
+def test_faults_are_named_and_the_output_is_kept(content, message, tmp_path, csdg):
+    (tmp_path / "bad").write_text(content)
+    (tmp_path / "out").write_text("precious")
+    status, _, err = csdg("convert", tmp_path / "bad", "--to", "jsonl", "-o", tmp_path / "out")
+    assert status == 1 and f"{tmp_path / 'bad'}{message}" in err
+    assert (tmp_path / "out").read_text() == "precious"
+    assert sorted(os.listdir(tmp_path)) == ["bad", "out"]
+
+
+def test_skip_invalid_reports_what_it_leaves_out(tmp_path, csdg):
+    good = rows("1 猫 0 Root")
+    (tmp_path / "f").write_text(rows("1 狗 5 Root") + good)
+    status, out, err = csdg("convert", tmp_path / "f", "--to", "conll", "--skip-invalid")
+    assert (status, out) == (0, good) and "f:1: head 5" in err
+
+
+def test_cycles_and_rootless_graphs_are_read_as_they_are():
+    (sentence,) = conll_records(lines_of(rows("1 甲 2 Agt", "2 乙 1 Pat")))
+    assert arcs_of(sentence) == [[(2, "Agt")], [(1, "Pat")]]
+
+
+def test_deps_is_the_graph_and_tags_have_one_spelling():
+    text = (
+        "1\t北\t_\tNR\t_\tB-处所\t0\tOld\t2:Loc\t_\n2\t京\t_\tNR\t_\tI-Place\t1\tOld\t0:Root\t_\n"
+    )
+    (sentence,) = conll_records(lines_of(text + "3\t心\t_\tNN\t_\tB-生理\t2\tExp\t_\t_"))
+    assert arcs_of(sentence) == [[(2, "Loc")], [(0, "Root")], [(2, "Exp")]]
+    assert [word.knowledge for word in sentence.words] == ["B-place", "I-place", "B-生理"]
+    assert [entity[:4] for entity in sentence.entities] == [
+        ("北京", "place", 0, 2),
+        ("心", "生理", 2, 3),
+    ]
+
+
+def test_task_format_gets_deps_in_conllu(csdg):
+    out = csdg("convert", "fixtures/dev.conll", "--to", "conllu")[1]
+    assert "\t4\tAgt\t4:Agt\t" in out and "\t2\tAgt\t2:Agt|4:Agt\t" in out
+
+
+def test_conllu_passes_through_byte_for_byte(tmp_path, csdg):
+    (tmp_path / "f").write_text(AWKWARD_CONLLU)
+    assert csdg("convert", tmp_path / "f", "--to", "conllu")[1] == AWKWARD_CONLLU
+
+
+@needs_data
+@pytest.mark.parametrize("name", ["ud/en_ewt-ud-dev.conllu", "semeval16/news.dev.conll"])
+def test_public_files_pass_through(name):
+    write = WRITERS[name.rpartition(".")[2]]
+    assert "".join(map(write, read_sentences(DATA / name))) == (DATA / name).read_text()
+
+
+@st.composite
+def sentences(draw):
+    forms = draw(
+        st.lists(st.text("猫a_#😀：1|\u3000", min_size=1, max_size=3), min_size=1, max_size=6)
+    )
+    heads = st.dictionaries(st.integers(0, len(forms)), st.sampled_from(["Agt", "a:b", "Root"]))
+    words = [
+        Word(number, form, pos=draw(st.sampled_from(["NN", None])), knowledge="O")
+        for number, form in enumerate(forms, 1)
+    ]
+    for word in words:
+        word.heads = [Arc(*arc) for arc in sorted(draw(heads).items())]
+    return Sentence.from_words(words)
+
+
+@pytest.mark.parametrize("output", WRITERS)
+@given(sentences())
+def test_every_format_reads_back_what_it_wrote(output, sentence):
+    read = jsonl_records if output == "jsonl" else conll_records
+    (again,) = read(lines_of(WRITERS[output](sentence)))
+    assert arcs_of(again) == arcs_of(sentence)
+    assert [(w.form, w.pos, w.knowledge) for w in again.words] == [
+        (w.form, w.pos, w.knowledge) for w in sentence.words
+    ]
+    assert all(again.text[word.start : word.end] == word.form for word in again.words)
+
+
+@given(
+    st.integers(0, len(AWKWARD_CONLLU)), st.integers(0, 9), st.text("\t\n _#:|.-019猫", max_size=4)
+)
+def test_damaged_conll_gives_a_sentence_or_a_located_error(at, cut, insert):
+    for record in conll_records(
+        lines_of(AWKWARD_CONLLU[:at] + insert + AWKWARD_CONLLU[at + cut :])
+    ):
+        if isinstance(record, InputError):
+            assert str(record).startswith("f:")
+        else:
+            assert all(arc.head <= len(record.words) for w in record.words for arc in w.heads)
+            assert isinstance(json.loads(WRITERS["jsonl"](record))["words"], list)
+
+
+KEYS = st.sampled_from(
+    ["text", "words", "pos", "knowledge", "form", "heads", "head", "label", "id"]
+)
+VALUES = st.recursive(
+    st.none() | st.integers(-1, 2) | st.text("猫O \n", max_size=2),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(KEYS, inner, max_size=3),
+)
+
+
+@given(st.dictionaries(KEYS, VALUES, max_size=3))
+def test_any_json_gives_a_sentence_or_a_located_error(record):
+    try:
+        assert isinstance(from_json(record, "f:1").text, str)
+    except InputError as error:
+        assert str(error).startswith("f:1: ")

@@ -1,0 +1,182 @@
+import itertools
+import json
+import sys
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import csdg_allennlp
+from csdg_allennlp import InputError
+from csdg_allennlp.graphs.readers import read_sentences
+from csdg_allennlp.runtime.bundle import DEFAULT_MODEL
+from tests.support import DATA, ROOT, arcs_of, assert_valid_graph, needs_data, rows, run
+
+TEXTS = [sentence.text for sentence in read_sentences(ROOT / "fixtures/train.conll")]
+
+
+def forms(document):
+    return [word.form for sentence in document for word in sentence.words]
+
+
+def test_the_default_model_parses_the_papers_example(parser):
+    (sentence,) = parser("妈妈用锅熬小米。")
+    assert [(word.form, word.pos) for word in sentence.words] == list(
+        zip("妈妈 用 锅 熬 小米 。".split(), "NN P NN VV NN PU".split(), strict=True)
+    )
+    assert sentence.root.form == "熬"
+    assert [(w.form, arc.label) for w, arc in sentence.dependents(4)][:2] == [
+        ("妈妈", "Agt"),
+        ("锅", "Tool"),
+    ]
+    assert [head.form for head, _ in sentence.heads(2)] == ["锅"]
+    assert [entity[:2] for entity in sentence.entities][:2] == [("妈妈", "human"), ("锅", "tool")]
+    assert DEFAULT_MODEL.stat().st_size <= 25e6
+
+
+@needs_data
+@pytest.mark.parametrize(("domain", "floor"), [("news", 68), ("text", 77)])
+def test_the_default_model_keeps_its_dev_accuracy(domain, floor, csdg, tmp_path):
+    gold = DATA / f"semeval16/{domain}.dev.conll"
+    csdg("parse", gold, "-o", tmp_path / "out.conll")
+    assert json.loads(csdg("score", gold, tmp_path / "out.conll", "--json")[1])["LF"] > floor
+
+
+def test_it_runs_without_the_training_stack():
+    code = "import sys; from csdg_allennlp.apps.cli import main; main(['parse', '--text', '猫']);"
+    code += "print({'torch', 'allennlp', 'transformers', 'spacy'} & set(sys.modules))"
+    assert run(sys.executable, "-c", code).stdout.endswith("set()\n")
+
+
+@settings(max_examples=60)
+@given(
+    st.text("我們愛貓，。a1 \n\t\u200b\u200d\ufeff\x00😀👨𠮷한국")
+    | st.text(st.characters(codec="utf-8"))
+)
+def test_no_character_is_dropped_or_rewritten(parser, text):
+    document = parser(text)
+    assert "".join(forms(document)) == "".join(text.split())
+    for sentence in document:
+        assert_valid_graph(sentence)
+        assert text[sentence.offset :].startswith(sentence.text)
+        assert all(sentence.text[word.start : word.end] == word.form for word in sentence.words)
+
+
+def test_spaces_and_emoji_part_words(parser):
+    assert forms(parser("北 京的冠军👨‍👩‍👧来了"))[:2] == ["北", "京"]
+    assert "👨‍👩‍👧" in forms(parser("北京的冠军👨‍👩‍👧来了"))
+
+
+def test_full_width_parses_as_half_width(parser):
+    (half,), (full,) = (
+        parser("他在2024年买了3.5公斤ABC。"),
+        parser("他在２０２４年买了３．５公斤ＡＢＣ。"),
+    )
+    assert [(w.end, w.pos, w.heads) for w in half.words] == [
+        (w.end, w.pos, w.heads) for w in full.words
+    ]
+
+
+def test_given_words_and_tags_are_used(parser):
+    record = {
+        "words": ["小", "猫睡", "[SEP]"],
+        "pos": ["JJ", "??", None],
+        "knowledge": ["B-x", "I-x", "O"],
+    }
+    (sentence,) = parser(record)
+    assert [(w.form, w.knowledge) for w in sentence.words] == [
+        ("小", "B-x"),
+        ("猫睡", "I-x"),
+        ("[SEP]", "O"),
+    ]
+    assert [word.pos for word in sentence.words][:2] == ["JJ", "??"] and sentence.words[2].pos
+
+
+def test_a_dictionary_forces_words(tmp_path, parsed):
+    (tmp_path / "words").write_bytes("用锅 12 n\r\n\r\n用锅熬\r\n米。\r\n".encode("gb18030"))
+    (sentence,) = parsed("--text", "妈妈用锅熬小米。", "--dictionary", tmp_path / "words")
+    assert [word["form"] for word in sentence["words"]] == ["妈妈", "用锅熬", "小", "米。"]
+
+
+def test_results_depend_on_neither_batch_nor_thread(parser):
+    texts = [first[:-1] + "，" + second for first, second in itertools.product(TEXTS, TEXTS[:6])]
+    alone = [parser(text) for text in texts]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(parser, texts)) == alone
+    for together, single in zip(parser.pipe(texts[::-1]), alone[::-1], strict=True):
+        assert arcs_of(together[0]) == arcs_of(single[0])
+        for word, same in zip(together[0].words, single[0].words, strict=True):
+            assert word.heads[0].probability == pytest.approx(same.heads[0].probability, abs=2e-4)
+
+
+@pytest.mark.parametrize("text", ["猫睡了。", ""])
+def test_pipe_streams(parser, text):
+    assert next(parser.pipe(itertools.repeat(text))).text == text
+
+
+def test_a_bad_item_raises_in_its_turn(parser):
+    results = parser.pipe(["猫。", "", [], 7])
+    assert [len(next(results)) for _ in range(3)] == [1, 0, 0]
+    with pytest.raises(InputError):
+        next(results)
+
+
+def test_long_input(parser, parsed):
+    endless = "今天我们一起去公园看花" * 300
+    assert "".join(one["text"] for one in parsed("--text", endless, "--input", "lines")) == endless
+    assert_valid_graph(parser(["小猫"] * 1000)[0])
+    with pytest.raises(InputError, match="1,001 words; the limit is 1,000"):
+        parser(["猫"] * 1001)
+    with pytest.raises(InputError, match="over 10,000 word pieces"):
+        parser(["猫" * 10_001])
+
+
+def test_bad_records_are_reported_and_the_rest_parsed(tmp_path, csdg):
+    (tmp_path / "in.jsonl").write_text(
+        '{"text": "猫睡了"}\n{oops\n{"text": ""}\n{"words": ["狗"]}\n'
+    )
+    status, out, err = csdg("parse", tmp_path / "in.jsonl", "--output", "jsonl")
+    assert status == 1 and "in.jsonl:2: not JSON" in err
+    assert [json.loads(line)["text"] for line in out.splitlines()] == ["猫睡了", "", "狗"]
+    assert csdg("parse", tmp_path / "in.jsonl", "-o", tmp_path / "in.jsonl")[0] == 1
+    assert "{oops" in (tmp_path / "in.jsonl").read_text()
+
+
+@pytest.mark.parametrize(
+    ("kind", "content", "lengths"),
+    [
+        ("text", "猫睡了。狗跑了。\n\n", [4, 4]),
+        ("lines", "猫睡了。狗跑了。\n\n", [8, 0]),
+        ("words", "猫睡 了\u3000。\n", [3]),
+        ("conll", rows("1 猫 _ _", "2 睡 _ _"), [2]),
+    ],
+)
+def test_input_kinds_from_standard_input(kind, content, lengths):
+    out = run("csdg", "parse", "--input", kind, "--output", "jsonl", input=content).stdout
+    assert [len(json.loads(line)["words"]) for line in out.splitlines()] == lengths
+
+
+def test_line_breaks_in_text_cannot_forge_conllu_rows(tmp_path, csdg):
+    (tmp_path / "in.jsonl").write_text(json.dumps({"text": "猫\n\n1\t狗"}))
+    csdg("parse", tmp_path / "in.jsonl", "-o", tmp_path / "out.conllu")
+    assert [forms([one]) for one in read_sentences(tmp_path / "out.conllu")] == [["猫", "1", "狗"]]
+
+
+def test_files_that_are_no_model_are_named(tmp_path):
+    with zipfile.ZipFile(tmp_path / "future", "w") as bundle:
+        bundle.writestr("manifest.json", '{"format_version": 2}')
+    for path, message in [
+        (tmp_path / "future", "newer"),
+        ("LICENSE", "not a bundle"),
+        ("no", "No such"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            csdg_allennlp.load(path)
+
+
+def test_a_missing_extra_names_its_install_command(csdg, monkeypatch):
+    monkeypatch.setitem(sys.modules, "fastapi", None)
+    status, _, err = csdg("serve")
+    assert status == 1 and 'pip install ".[serve]"' in err

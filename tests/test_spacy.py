@@ -1,0 +1,84 @@
+import shutil
+import sys
+
+import pytest
+import spacy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from spacy.tokens import Doc, DocBin
+
+from csdg_allennlp.runtime.bundle import DEFAULT_MODEL
+from tests.support import run
+
+
+def pipeline(**settings):
+    tokenizer = {"@tokenizers": "csdg.Tokenizer.v1", **settings}
+    nlp = spacy.blank("zh", config={"nlp": {"tokenizer": tokenizer}})
+    nlp.add_pipe("csdg", config={"model": settings.get("model")})
+    return nlp
+
+
+@pytest.fixture(scope="module")
+def nlp():
+    return pipeline()
+
+
+def summary(doc):
+    graph = [[(head and head.i, label) for head, label, _ in token._.heads] for token in doc]
+    return [(t.text, t.tag_, t.head.i, t.dep_, t.ent_type_, t.is_sent_start) for t in doc], graph
+
+
+def test_tags_entities_tree_and_graph(nlp):
+    doc = nlp("妈妈用锅熬小米。  老师请我们去北京。")
+    assert [sentence.root.text for sentence in doc.sents] == ["熬", "请"]
+    assert (doc[2].text, doc[2].tag_, doc[2].pos_, doc[2].dep_, doc[2].head.text) == (
+        "锅",
+        "NN",
+        "NOUN",
+        "Tool",
+        "熬",
+    )
+    assert ("北京", "place") in [(entity.text, entity.label_) for entity in doc.ents]
+    us = next(token for token in doc if token.text == "我们")
+    assert {(head.text, label) for head, label, _ in us._.heads} == {("请", "Datv"), ("去", "Agt")}
+    assert [token.text for token, *_ in doc[3]._.dependents] == ["妈妈", "锅", "小米", "。"]
+
+
+@settings(max_examples=40)
+@given(st.text("猫睡了。a \n\t\u3000😀"))
+def test_text_survives_and_each_sentence_has_one_root(nlp, text):
+    doc = nlp(text)
+    assert doc.text == text
+    assert all([token.dep_ for token in span].count("ROOT") == 1 for span in doc.sents)
+
+
+def test_a_docs_own_tokens_are_parsed_and_pipe_agrees(nlp):
+    doc = nlp(Doc(nlp.vocab, ["小猫睡", "了", "。", "狗", "跑"], [False] * 5))
+    assert [[token.text for token in span] for span in doc.sents] == [
+        ["小猫睡", "了", "。"],
+        ["狗", "跑"],
+    ]
+    texts = ["猫睡了。狗跑了。", "", " ", "他来了"]
+    assert list(map(summary, nlp.pipe(texts))) == [summary(nlp(text)) for text in texts]
+
+
+def test_docs_survive_docbin(nlp):
+    doc = nlp("老师请我们去北京。")
+    stored = DocBin(docs=[doc], store_user_data=True).to_bytes()
+    assert [summary(one) for one in DocBin().from_bytes(stored).get_docs(nlp.vocab)] == [
+        summary(doc)
+    ]
+
+
+def test_a_saved_pipeline_stands_alone_and_is_found_by_entry_points(tmp_path):
+    own = tmp_path / "own"
+    own.mkdir()
+    (own / "words").write_text("用锅熬\n")
+    nlp = pipeline(model=shutil.copy(DEFAULT_MODEL, own), dictionary=str(own / "words"))
+    nlp.to_disk(tmp_path / "saved")
+    shutil.rmtree(own)
+    code = "import spacy; print([(t.text, t.dep_) for t in spacy.load('saved')('妈妈用锅熬小米')])"
+    assert (
+        "('妈妈', 'Agt'), ('用锅熬', 'ROOT')"
+        in run(sys.executable, "-c", code, cwd=tmp_path).stdout
+    )
