@@ -56,8 +56,7 @@ def tiny(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def best(tmp_path_factory):
-    changes = TINY_GRAPHS + ""
-    changes += "data_loader+: {batch_tokens: 40}, trainer+: {num_epochs: 40}"
+    changes = TINY_GRAPHS + "data_loader+: {batch_tokens: 40}, trainer+: {num_epochs: 40}"
     changes += "+ {optimizer: {type: 'fused_adamw', lr: 0.003}}"
     return train("training_configs/best.jsonnet", tmp_path_factory.mktemp("best"), changes)
 

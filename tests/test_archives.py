@@ -74,6 +74,7 @@ def test_an_archive_carries_its_transformer_index_and_typer(index, typer, tmp_pa
         {"type": "this.Planted"},
         {"type": "from_archive"},
         {"encoder": "this.Planted"},
+        {"serialization_dir": "/elsewhere"},
         {"encoder": {"_pretrained": {}}},
         {"text_field_embedder": {"token_embedders": {"index": "this.Planted"}}},
         {"text_field_embedder": {"token_embedders": {"a": {"type": "pretrained_transformer"}}}},
@@ -111,6 +112,18 @@ def test_members_cannot_leave_the_folder(kind, tiny, tmp_path):
     with pytest.raises(InputError, match="refused the member"):
         csdg_allennlp.load(repack(tiny, tmp_path / "model", {}, member))
     assert not outside.exists()
+
+
+def test_what_version_1_stored_still_opens(csdg):
+    (sentence,) = csdg_allennlp.load("tests/stored/archive-1.tar.gz")("猫睡了。")
+    assert [(word.form, word.pos) for word in sentence.words] == [
+        (w.form, w.pos) for w in GOLD[1].words
+    ]
+    assert arcs_of(sentence) == arcs_of(GOLD[1])
+    assert (
+        "爸爸\tNN\tNN\tB-human"
+        in csdg("annotate", "fixtures/dev.conll", "--kb", "tests/stored/index-1")[1]
+    )
 
 
 def test_newer_and_truncated_archives_are_named(tiny, tmp_path):

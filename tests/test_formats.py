@@ -92,6 +92,8 @@ def test_other_encodings_need_the_option(tmp_path, csdg):
         (rows("1 猫 3 Agt", "3 睡 0 Root"), ":2: expected word id 2, found '3'"),
         (rows("0 猫 0 Root"), ":1: expected word id 1, found '0'"),
         (rows("1 猫 0 Root", "1 狗 0 Root"), ":2: word 1 is repeated as '狗'"),
+        (rows("1 猫 0 a|b"), ":1: the label 'a|b' has a |"),
+        ('{"words": [{"form": "猫", "heads": [{"head": 0, "label": "|"}]}]}', ":1: the label '|'"),
         ("1\t猫\tNN\n", ":1: expected 10 columns, found 3"),
         ("1\t猫\t_\t_\t_\t_\t_\t_\t7\t_\n", ":1: DEPS entry '7'"),
         ('{"words": ["猫"]}\n{"words"\n', ":2: not JSON"),

@@ -12,7 +12,8 @@ from csdg_allennlp.graphs.json_format import from_json
 from csdg_allennlp.knowledge import knn
 from csdg_allennlp.knowledge.annotator import Annotator
 from csdg_allennlp.knowledge.index import KnowledgeIndex, write_index
-from csdg_allennlp.knowledge.sources import Report, source_entries
+from csdg_allennlp.knowledge.sources import source_entries
+from csdg_allennlp.knowledge.tables import Report
 from tests.support import ROOT, metrics_of, run
 
 TRIPLES = """实体,属性,值
@@ -80,8 +81,35 @@ def test_a_failed_build_keeps_the_old_index(tmp_path, csdg):
 @given(st.booleans(), st.lists(st.text('猫,\t" \0[]1标签', max_size=12), max_size=6))
 def test_damaged_sources_give_clean_keys(triples, texts):
     lines = [Line("f", *entry) for entry in enumerate(["实体,属性,值"] * triples + texts, 1)]
-    for name, kind in source_entries(lines, {}, Report()):
-        assert name and not set(name) & set("\t\0 ") and kind in ("", "others")
+    try:
+        for name, kind in source_entries(lines, {}, Report()):
+            assert name and not set(name) & set("\t\0 ") and kind in ("", "others")
+    except InputError as error:
+        assert str(error).startswith("f:")
+
+
+def entries(text):
+    lines = [Line("f", *entry) for entry in enumerate(text.split("\n"), 1)]
+    return list(source_entries(lines, {}, Report()))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "猫,动物\n锅,工具",
+        '"猫";"动物"\n"锅";"工具"',
+        "My list\n猫\t动物\n锅\t工具",
+        "sep=;\n值;属性;实体;备注\n动物;标签;猫;\n工具;标签;锅;好",
+    ],
+)
+def test_sources_as_spreadsheets_save_them(text):
+    assert entries(text) == [("猫", "animal"), ("锅", "tool")]
+
+
+@pytest.mark.parametrize("text", ["动物\t猫\n工具\t锅", "猫,标签,动物\n锅,描述,圆"])
+def test_ambiguous_sources_are_refused(text):
+    with pytest.raises(InputError, match="f:1: "):
+        entries(text)
 
 
 @pytest.fixture(scope="module")

@@ -113,6 +113,8 @@ def _word(number: int, cells: list[str]) -> Word:
 def _arcs(cells: list[str], line: Line) -> tuple[list[Arc], list[Arc]]:
     """A row's tree arc and its graph arcs. Where DEPS is filled, it is the graph."""
     head, label, deps = cells[6:9]
+    if "|" in label:
+        raise InputError(f"the label {label!r} has a |, which separates arcs in DEPS", line.source)
     tree = [] if head == "_" else [Arc(_head(head, line), label)]
     if deps == "_":
         return tree, tree

@@ -86,9 +86,10 @@ def _word(number: int, entry: dict[str, Any], length: int) -> Word:
             type(probability) not in (int, float) or not 0 <= probability <= 1
         ):
             raise InputError(f"probability of word {number} must be from 0 to 1")
-        word.heads.append(
-            Arc(head, _cell(arc.get("label"), f"label of word {number}"), probability)
-        )
+        label = _cell(arc.get("label"), f"label of word {number}")
+        if "|" in label:
+            raise InputError(f"the label {label!r} has a |, which separates arcs in DEPS")
+        word.heads.append(Arc(head, label, probability))
     return word
 
 

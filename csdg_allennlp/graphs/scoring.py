@@ -126,6 +126,6 @@ def paired(
         if "".join(forms[0]) != "".join(forms[1]):
             raise InputError(f"the text differs from that at {expected.source}", found.source)
         if same_words and forms[0] != forms[1]:
-            cause = f"the words differ from those at {expected.source}; --spans aligns them"
+            cause = f"the words differ from those at {expected.source}; --spans aligns graphs"
             raise InputError(cause, found.source)
         yield expected, found

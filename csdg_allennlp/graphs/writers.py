@@ -21,8 +21,8 @@ def format_conll(sentence: Sentence) -> str:
     rows = []
     for word in sentence.words:
         first, misc = _first_columns(word), word.misc or "_"
-        for arc in [arc[:2] for arc in word.heads] or [("_", "_")]:
-            rows.append(f"{first}\t{arc[0]}\t{arc[1]}\t_\t{misc}\n")
+        arcs = [f"{arc.head}\t{arc.label}" for arc in word.heads] or ["_\t_"]
+        rows += [f"{first}\t{arc}\t_\t{misc}\n" for arc in arcs]
     return "".join(rows) + "\n" if rows else ""
 
 

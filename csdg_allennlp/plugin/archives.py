@@ -30,6 +30,8 @@ _SAFE_TYPES = frozenset(
 )
 # Any other string may be a type in short form, and a dot in it would make AllenNLP import.
 _PATH_KEYS = frozenset(("model_name", "index", "typer", "encoding"))
+# These open another archive, or move the assets out of the temporary folder.
+_UNSAFE_KEYS = frozenset(("_pretrained", "serialization_dir"))
 _SECTIONS = ("model", "dataset_reader", "validation_dataset_reader")
 
 
@@ -63,7 +65,7 @@ def _unpack(file: IO[bytes], folder: Path) -> None:
 
 
 def _check_config(value: Any, key: str = "") -> None:
-    if key == "_pretrained" or (key == "type" and str(value) not in _SAFE_TYPES):
+    if key in _UNSAFE_KEYS or (key == "type" and str(value) not in _SAFE_TYPES):
         raise InputError(f"refused {key} {value!r}; if you trust it, use `allennlp predict`")
     if isinstance(value, str) and "." in value and key not in _PATH_KEYS:
         raise InputError(f"refused {key} {value!r}, which could name code to import")
@@ -81,7 +83,7 @@ def _build(folder: str) -> tuple[Model, DatasetReader]:
     # As JSON: AllenNLP would evaluate it as jsonnet, which can read other files.
     config = json.loads(Path(folder, "config.json").read_bytes())
     sections = Params({key: config[key] for key in _SECTIONS if key in config})
-    remove_keys_from_params(sections)
+    remove_keys_from_params(sections, ["pretrained_file", "initializer", "regularizer"])
     _check_config(sections.as_dict(quiet=True))
     weights = torch.load(Path(folder, "weights.th"), map_location="cpu", weights_only=True)
     vocab = Vocabulary.from_files(os.path.join(folder, "vocabulary"))

@@ -11,6 +11,7 @@ from csdg_allennlp.knowledge import sources
 from csdg_allennlp.knowledge.annotator import MODES, Annotator
 from csdg_allennlp.knowledge.corpus import annotate_lines
 from csdg_allennlp.knowledge.index import UNTYPED, KnowledgeIndex, write_index
+from csdg_allennlp.knowledge.tables import Report
 
 
 def add_commands(commands: options.Commands) -> None:
@@ -38,7 +39,7 @@ def add_commands(commands: options.Commands) -> None:
 def build(args: argparse.Namespace) -> None:
     """Index OwnThink's triples, and lists of names with types, counts or neither."""
     mapping = sources.read_mapping(args.mapping, args.encoding) if args.mapping else {}
-    report = sources.Report()
+    report = Report()
     typed = []
     for source in args.sources:
         path, _, kind = source.rpartition("=")

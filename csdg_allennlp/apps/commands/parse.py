@@ -63,7 +63,7 @@ def parse(args: argparse.Namespace) -> int:
         with open_output(args.out) as stream:
             parsed = options.progress(parser.parse_records(records), "sentences")
             errors = write_parsed(parsed, stream, output, options.log)
-            if errors and args.out in args.files:
+            if errors and out and os.path.realpath(out) in map(os.path.realpath, args.files):
                 raise InputError("left as it was, since bad records would be lost", args.out)
     if errors:
         options.log(f"{errors:,} bad records were left out")

@@ -13,7 +13,8 @@ from allennlp.data.fields import MetadataField, TextField
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs.files import read_lines
 from csdg_allennlp.knowledge.index import name_key
-from csdg_allennlp.knowledge.sources import Report, typed_names
+from csdg_allennlp.knowledge.sources import typed_names
+from csdg_allennlp.knowledge.tables import Report
 from csdg_allennlp.plugin.assets import local_path
 from csdg_allennlp.plugin.dataset_readers.fields import TagsField
 from csdg_allennlp.plugin.dataset_readers.indexers import piece_indexer
