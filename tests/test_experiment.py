@@ -3,6 +3,7 @@ import json
 import numpy as np
 
 from csdg_allennlp.apps.experiment.report import paired_bootstrap
+from tests.support import TINY_GRAPHS, metrics_of, train
 
 
 def test_the_bootstrap_tells_a_gain_from_noise():
@@ -38,3 +39,8 @@ def test_an_experiment_prints_its_tables_and_resumes(tmp_path, csdg):
         assert f"| {variant} | {scored['LF']:.2f} | {scored['UF']:.2f} |" in out
     assert csdg(*command, overrides) == (0, out, "")
     assert "another config" in csdg(*command, json.dumps(paths))[2]
+
+
+def test_the_ablation_config_runs(tmp_path):
+    changes = TINY_GRAPHS.replace("train.conll", "dev.tagged.conll") + "trainer+: {num_epochs: 1}"
+    assert metrics_of(train("benchmarks/ablation.jsonnet", tmp_path, changes))["training_loss"] > 0

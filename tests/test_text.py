@@ -23,6 +23,8 @@ from csdg_allennlp.text.sentences import MAX_CHARACTERS, sentence_spans
         "我读了《谁动了我的奶酪？》这本书。|很好。",
         "价格是3.5元。|见http://a.cn/b?c=1吧。",
         "（见上文。）|下一句。",
+        "他说：“走吧。|她说：“好。”|天黑了。|路很远。",
+        "“好。”|“不好。”",
         "走吧。”|他走了。",
     ],
 )

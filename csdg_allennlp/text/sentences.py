@@ -19,6 +19,7 @@ _MARK = re.compile(
 # What carries a sentence on after an end mark: more punctuation, or who said the quote.
 _MORE_PUNCTUATION = re.compile(f"\\s*[，,、；;：:{_ENDS}]")
 _SPEAKER = re.compile(f'[^{_ENDS}“「"：:，,]{{1,16}}[说道问答喊叫想說問]着?[{_ENDS}，,]')
+_BLANK = re.compile(r"\s*")
 _STRAY_CLOSERS = re.compile("[”’」』）)》〉】〕]*")
 _CUTS = [
     re.compile(f"{marks}[”’」』）)]*")
@@ -61,11 +62,12 @@ def _sentence_ends(text: str, start: int, stop: int) -> Iterator[int]:
                 continue
             if symbol not in _QUOTE_CLOSERS and opened != start:
                 continue
-            if not text[start:opened].strip() and _SPEAKER.match(text, end, stop):
+            if _BLANK.fullmatch(text, start, opened) and _SPEAKER.match(text, end, stop):
                 continue
         elif symbol in _CLOSERS:
             # A mark that is not closed soon must not swallow the sentences after it.
-            if text.find(_CLOSERS[symbol], end, min(stop, end + MAX_CHARACTERS)) >= 0:
+            closed = text.find(_CLOSERS[symbol], end, min(stop, end + MAX_CHARACTERS))
+            if closed >= 0 and text.find(symbol, end, closed) < 0:
                 open_marks.append((_CLOSERS[symbol], mark.start()))
             continue
         elif symbol in _CLOSERS.values():

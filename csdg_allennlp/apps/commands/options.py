@@ -63,4 +63,4 @@ def progress(items: Iterable[Item], unit: str) -> Iterable[Item]:
     from tqdm import tqdm
 
     interval = 0.5 if sys.stderr.isatty() else 10
-    return tqdm(items, unit=f" {unit}", unit_scale=True, delay=3, mininterval=interval)
+    return tqdm(items, unit=f" {unit}", delay=3, mininterval=interval)
