@@ -47,13 +47,13 @@ setup(
         "csdg_allennlp.runtime": ["default.csdg"],
     },
     install_requires=[
-        "charset-normalizer>=3.4",
-        "marisa-trie>=1.2",
+        "charset-normalizer>=3.4,<4",
+        "marisa-trie>=1.2,<2",
         "networkx>=3",
-        "numpy>=1.26",
-        "onnxruntime>=1.20",
+        "numpy>=1.26,<3",
+        "onnxruntime>=1.20,<2",
         "regex",
-        "tokenizers>=0.19.1",
+        "tokenizers>=0.19.1,<1",  # 1.0 has another API
         "tqdm>=4.60",
         "ufal.chu_liu_edmonds>=1.0.3",
     ],
