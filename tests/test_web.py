@@ -1,5 +1,6 @@
 import json
 import os
+import select
 import shutil
 import socket
 import subprocess
@@ -86,15 +87,16 @@ def test_overload_gets_503_and_passes(client):
     def status():
         return client.post("/api/parse", json={"text": "猫"}).status_code
 
+    address = "127.0.0.1", client.base_url.port
     with ExitStack() as stack:
-        for _ in range(MAX_REQUESTS + 8):
-            held = stack.enter_context(
-                socket.create_connection(("127.0.0.1", client.base_url.port))
-            )
-            held.sendall(
-                b"POST /api/parse HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n"
-            )
-        assert wait_for(lambda: status() == 503)
+        held = [
+            stack.enter_context(socket.create_connection(address)) for _ in range(MAX_REQUESTS + 1)
+        ]
+        for one in held:  # each promises a body that never comes
+            one.sendall(b"POST /api/parse HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n")
+        (refused,), _, _ = select.select(held, [], [], 20)
+        assert refused.recv(99).startswith(b"HTTP/1.1 503")
+        assert status() == 503
     assert wait_for(lambda: status() == 200)
 
 
