@@ -20,7 +20,7 @@ from csdg_allennlp.plugin.models.csdg_parser import CsdgParser
 from csdg_allennlp.text.batching import length_batches
 from csdg_allennlp.text.segmentation import UserDictionary
 
-_CPU_BATCH, _GPU_BATCH = 1024, 8192
+_CPU_BATCH, _GPU_BATCH = 512, 8192
 
 
 @dataclass

@@ -11,16 +11,14 @@ from allennlp.data import TextFieldTensors, Vocabulary
 from allennlp.models import Model
 from allennlp.modules import Seq2SeqEncoder, TextFieldEmbedder, TokenEmbedder
 from torch import Tensor, nn
-from torch.nn import functional
 
 from csdg_allennlp.graphs.decoding import Decoder
 from csdg_allennlp.graphs.scoring import Counts, graph_counts, graph_metrics
 from csdg_allennlp.graphs.sentence import Sentence
 from csdg_allennlp.pipeline.arcs import attach_graphs
 from csdg_allennlp.pipeline.spec import FIRST_TAG, ModelSpec, TagSet
-from csdg_allennlp.plugin.dataset_readers.fields import UNSEEN
 from csdg_allennlp.plugin.models.base import ParserModel, word_mask
-from csdg_allennlp.plugin.modules.losses import arc_loss, segmentation_loss
+from csdg_allennlp.plugin.modules.losses import arc_loss, label_loss, segmentation_loss
 from csdg_allennlp.plugin.modules.packed_linear import pack_linear_layers
 from csdg_allennlp.plugin.modules.rooted_encoder import RootedEncoder
 from csdg_allennlp.plugin.modules.scorers import ArcScorer, LabelScorer
@@ -153,26 +151,27 @@ class CsdgParser(ParserModel):
         def label_logits(rows: Any, dependents: Any, heads: Any) -> Tensor:
             return self.label_scorer(as_dependent[rows, dependents], as_head[rows, heads])
 
-        def label_array(*arcs: np.ndarray) -> np.ndarray:
-            return label_logits(*arcs).detach().cpu().numpy()
+        # Most chosen arcs are gold arcs, whose labels the loss has scored already.
+        known: dict[tuple[int, ...], np.ndarray] = {}
 
+        def label_array(*arcs: np.ndarray) -> np.ndarray:
+            wanted = list(zip(*(column.tolist() for column in arcs), strict=True))
+            if new := [arc for arc in wanted if arc not in known]:
+                scored = label_logits(*np.array(new).T).detach().cpu().numpy()
+                known.update(zip(new, scored, strict=True))
+            return np.stack([known[arc] for arc in wanted])
+
+        if gold is not None:
+            *arcs, labels = gold.unbind(1)
+            on_gold = label_logits(*arcs)
+            loss = loss + arc_loss(logits, arcs, word_mask(inputs["tokens"]), *self._loss_weights)
+            loss = loss + label_loss(on_gold, labels, self._label_smoothing)
+            if to_parse:
+                rows = map(tuple, gold[:, :3].tolist())
+                known.update(zip(rows, on_gold.detach().cpu().numpy(), strict=True))
         if to_parse:
             attach_graphs(to_parse, logits.detach().cpu().numpy(), label_array, self.spec)
-        if gold is None:
-            return loss
-        *arcs, labels = gold.unbind(1)
-        mask = word_mask(inputs["tokens"])
-        return (
-            loss
-            + arc_loss(logits, arcs, mask, *self._loss_weights)
-            + functional.cross_entropy(
-                label_logits(*arcs),
-                labels,
-                ignore_index=UNSEEN,
-                reduction="sum",
-                label_smoothing=self._label_smoothing,
-            )
-        )
+        return loss
 
     def check(self, sentence: Sentence) -> None:
         for feature in self.spec.features.values():

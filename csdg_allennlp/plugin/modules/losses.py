@@ -31,6 +31,12 @@ def arc_loss(
     return loss - head_weight * (shares * log_probabilities).sum()
 
 
+def label_loss(logits: Tensor, labels: Tensor, smoothing: float) -> Tensor:
+    return functional.cross_entropy(
+        logits, labels, ignore_index=UNSEEN, reduction="sum", label_smoothing=smoothing
+    )
+
+
 def segmentation_loss(logits: Tensor, offsets: Tensor) -> Tensor:
     """Whether each piece starts a word."""
     starts = torch.zeros_like(logits).scatter_(1, offsets[..., 0], 1.0)

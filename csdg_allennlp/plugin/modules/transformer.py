@@ -1,5 +1,6 @@
 """A transformer whose pieces are pooled into words."""
 
+from functools import reduce
 from typing import Any
 
 import torch
@@ -83,7 +84,8 @@ class SubwordEmbedder(TokenEmbedder):
         if self.layer_mix is None:
             return output.last_hidden_state
         layers = output.hidden_states[-len(self.layer_mix) :]
-        return (torch.stack(layers, -1) * self.layer_mix.softmax(0)).sum(-1)
+        weights = self.layer_mix.softmax(0)
+        return reduce(torch.add, (weights[index] * layer for index, layer in enumerate(layers)))
 
     def piece_states(self, piece_ids: Tensor, piece_ends: Tensor) -> Tensor:
         """(batch, pieces, width), for any number of pieces."""
