@@ -1,5 +1,6 @@
 """Pieces to words, tags and graphs, with one encoder pass over any `Network`."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -39,7 +40,7 @@ class GraphEngine:
     annotator: Annotator | None = None
     dictionary: UserDictionary = field(default_factory=UserDictionary)
     batch_pieces: int = 1024
-    # Without padding, int8 rounding cannot make a sentence depend on its batch.
+    # Whether the encoder may see padding. Without it, int8 rounding cannot depend on the batch.
     padding: bool = True
     threads: int = 1
 
@@ -68,7 +69,7 @@ class GraphEngine:
 
     def _in_batches(self, run: Callable[[Sequence[Job]], object], jobs: Sequence[Job]) -> None:
         lengths = [len(job.pieces.ids) for job in jobs]
-        plan = length_batches(lengths, self.batch_pieces, padding=self.padding)
+        plan = length_batches(lengths, self.batch_pieces)
         batches = [[jobs[index] for index in batch] for batch in reversed(plan)]
         if self.threads == 1 or len(batches) == 1:
             for batch in batches:
@@ -112,6 +113,22 @@ class GraphEngine:
         attach_graphs(sentences, logits, score_labels, self.spec)
 
     def _encode(self, rows: Sequence[Sequence[int]]) -> Sequence[np.ndarray]:
+        """Rows come shortest first."""
+        if self.padding or len(rows[0]) == len(rows[-1]):
+            return self._encode_padded(rows)
+        outputs: list[np.ndarray] = []
+        done = 0
+        for length, same in itertools.groupby(rows, len):
+            parts = self._encode_padded(list(same))
+            outputs = outputs or [
+                np.zeros((len(rows), len(rows[-1]), *part.shape[2:]), part.dtype) for part in parts
+            ]
+            for output, part in zip(outputs, parts, strict=True):
+                output[done : done + len(part), :length] = part
+            done += len(parts[0])
+        return outputs
+
+    def _encode_padded(self, rows: Sequence[Sequence[int]]) -> Sequence[np.ndarray]:
         ids, mask = pad_with_mask(rows)
         if ids.shape[1] <= self.spec.window:
             return self.network("encode", ids, mask)

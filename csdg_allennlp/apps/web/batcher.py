@@ -9,8 +9,6 @@ from csdg_allennlp.pipeline.parser import Item, Parser
 
 Render = Callable[[Document], str]
 _Request = tuple[Item, Render, "asyncio.Future[str | InputError]"]
-# One batch can be read and answered while the other is in the network.
-_BATCHES_AT_ONCE = 2
 
 
 class Batcher:
@@ -19,7 +17,7 @@ class Batcher:
     def __init__(self, parser: Parser) -> None:
         self._parser = parser
         self._waiting: list[_Request] = []
-        self._turns = asyncio.Semaphore(_BATCHES_AT_ONCE)
+        self._turn = asyncio.Lock()
 
     async def parse(self, item: Item, render: Render) -> str:
         answer: asyncio.Future[str | InputError] = asyncio.get_running_loop().create_future()
@@ -33,7 +31,7 @@ class Batcher:
         return result
 
     async def _run_next_batch(self) -> None:
-        async with self._turns:
+        async with self._turn:
             batch, self._waiting = self._waiting, []
             try:
                 results = await asyncio.to_thread(self._answers, batch)
