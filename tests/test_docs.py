@@ -65,6 +65,26 @@ def test_the_tutorial(best, tmp_path):
     assert answer.json()["sentences"][0]["words"]
 
 
+def test_the_script_that_rebuilds_the_default_model(tmp_path):
+    data, work = tmp_path / "data", tmp_path / "work"
+    splits = [f"{domain}.{split}" for domain in ("news", "text") for split in ("train", "dev")]
+    lists = ["animal", "car", "diming", "food", "lishimingren", "medical"]
+    files = {
+        f"semeval16/{split}.conll": (ROOT / "fixtures/dev.conll").read_text() for split in splits
+    }
+    files |= {f"entities/thuocl/THUOCL_{name}.txt": "小狗\t3\n" for name in lists}
+    files |= {"entities/typed.tsv": "爸爸\t人类\n", "raw/a.txt": "小狗睡了。\n爸爸看鱼。\n"}
+    for name, content in files.items():
+        (data / name).parent.mkdir(parents=True, exist_ok=True)
+        (data / name).write_text(content)
+    shutil.copytree("fixtures/tiny_transformer", work / "google-bert/bert-base-chinese")
+    small = shutil.copytree("training_configs", work / "training_configs") / "small.jsonnet"
+    small.write_text(small.read_text().replace("hidden_size: 256", "hidden_size: 16"))
+    run("scripts/build_models.sh", data, work, -1, tmp_path / "bundle")
+    assert "\tRoot\t" in run("csdg", "parse", "--text", "猫", "--model", tmp_path / "bundle").stdout
+    assert (work / "self_trained/model.tar.gz").exists()
+
+
 def test_links_lead_somewhere():
     for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
         for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):

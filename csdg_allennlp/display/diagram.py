@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from csdg_allennlp.display.layout import MARGIN, Route, lay_out, text_width
 from csdg_allennlp.display.relations import explain
@@ -132,9 +132,8 @@ def draw_figure(sentence: Sentence, gold: Sentence | None = None) -> str:
     )
 
 
-def draw_page(subjects: Sequence[Subject]) -> str:
-    return (
-        '<!doctype html>\n<html lang="zh"><meta charset="utf-8"><title>Dependency graphs</title>'
-        '<body style="font-family:system-ui,sans-serif;margin:2em">'
-        f"{''.join(draw_figure(*subject) for subject in subjects)}</body></html>\n"
-    )
+def draw_page(subjects: Iterable[Subject]) -> Iterator[str]:
+    yield '<!doctype html>\n<html lang="zh"><meta charset="utf-8"><title>Dependency graphs</title>'
+    yield '<body style="font-family:system-ui,sans-serif;margin:2em">'
+    yield from (draw_figure(*subject) for subject in subjects)
+    yield "</body></html>\n"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs.files import Line
@@ -70,12 +71,14 @@ def parse_block(block: list[Line]) -> Sentence:
             raise InputError(cause, line.source)
         else:
             repeats = True
-        tree, graph = _arcs(cells, line)
+        try:
+            arcs, highest = _arcs(*cells[6:9])
+        except InputError as error:
+            raise InputError(str(error), line.source) from None
         heads = words[-1].heads
-        heads.extend(arc for arc in dict.fromkeys(graph) if arc not in heads)
-        for arc in tree + graph:
-            if arc.head > highest_head:
-                highest_head, its_line = arc.head, line
+        heads += [arc for arc in arcs if arc not in heads] if heads else arcs
+        if highest > highest_head:
+            highest_head, its_line = highest, line
     if highest_head > len(words):
         cause = f"head {highest_head} is out of range: the sentence has {len(words)} words"
         raise InputError(cause, its_line.source)
@@ -110,26 +113,24 @@ def _word(number: int, cells: list[str]) -> Word:
     )
 
 
-def _arcs(cells: list[str], line: Line) -> tuple[list[Arc], list[Arc]]:
-    """A row's tree arc and its graph arcs. Where DEPS is filled, it is the graph."""
-    head, label, deps = cells[6:9]
+@lru_cache(maxsize=1 << 14)  # a corpus repeats the same few thousand
+def _arcs(head: str, label: str, deps: str) -> tuple[tuple[Arc, ...], int]:
+    """A row's graph arcs, and the highest head it names. Where DEPS is filled, it is the graph."""
     if "|" in label:
-        raise InputError(f"the label {label!r} has a |, which separates arcs in DEPS", line.source)
-    tree = [] if head == "_" else [Arc(_head(head, line), label)]
-    if deps == "_":
-        return tree, tree
-    graph = []
-    for entry in deps.split("|"):
+        raise InputError(f"the label {label!r} has a |, which separates arcs in DEPS")
+    tree = [] if head == "_" else [Arc(_head(head), label)]
+    graph = tree if deps == "_" else []
+    for entry in deps.split("|") if deps != "_" else ():
         head, _, label = entry.partition(":")
         if not label:
-            raise InputError(f"DEPS entry {entry!r} is not head:label", line.source)
+            raise InputError(f"DEPS entry {entry!r} is not head:label")
         if not _NOT_A_WORD_ID.fullmatch(head):
-            graph.append(Arc(_head(head, line), label))
-    graph.sort(key=lambda arc: arc not in tree)
-    return tree, graph
+            graph.append(Arc(_head(head), label))
+    ordered = sorted(dict.fromkeys(graph), key=lambda arc: arc not in tree)
+    return tuple(ordered), max((arc.head for arc in tree + graph), default=0)
 
 
-def _head(cell: str, line: Line) -> int:
+def _head(cell: str) -> int:
     if not _NUMBER.fullmatch(cell):
-        raise InputError(f"head {cell!r} is not a word id or 0", line.source)
+        raise InputError(f"head {cell!r} is not a word id or 0")
     return int(cell)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 _CHINESE_NAMES = {
     "human": ("人类", "人"),
@@ -42,6 +43,7 @@ def canonical_type(name: str) -> str:
     return _ALIASES.get(name.lower(), name)
 
 
+@lru_cache(maxsize=1024)
 def canonical_tag(tag: str) -> str | None:
     """`B-处所` as `B-place`; None for what is no BIO tag."""
     if tag == OUTSIDE:

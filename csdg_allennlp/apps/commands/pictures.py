@@ -48,7 +48,7 @@ def draw(args: argparse.Namespace) -> None:
         raise InputError("there is no such sentence to draw", args.file or "")
     as_html = args.format == "html" if args.format else Path(args.out or "").suffix[:4] == ".htm"
     with open_output(args.out) as stream:
-        stream.write(draw_page(chosen) if as_html else draw_svg(chosen))
+        stream.writelines(draw_page(chosen) if as_html else [draw_svg(chosen)])
 
 
 def plot(args: argparse.Namespace) -> None:

@@ -126,6 +126,8 @@ def piece_offsets(piece_ends: Tensor) -> Tensor:
 @torch.no_grad()
 def _copy_reduced_embeddings(source: PreTrainedModel, target: PreTrainedModel) -> None:
     pretrained, own = (model.get_input_embeddings().weight for model in (source, target))
+    if own.size(1) > pretrained.size(1):
+        raise ConfigurationError("weights 'embeddings' cannot widen the pretrained embeddings")
     centred = pretrained - pretrained.mean(0)
     components = torch.linalg.eigh(centred.T @ centred).eigenvectors[:, -own.size(1) :]
     # A random rotation spreads the variance evenly, as layer norm and int8 storage like it.
