@@ -12,7 +12,7 @@ local common = import '../training_configs/common.libsonnet';
     label_scorer+: { hidden_dim: 200 },
     threshold: 0.5,
   },
-  data_loader+: { batch_size: 96 },
+  data_loader+: { batch_size: 96, batch_tokens: 2048 },
   trainer: common.trainer(epochs=8, metric='+LF', lr=2e-3, transformer_lr=1.5e-4, layer_decay=0.9) {
     optimizer+: { parameter_groups+: [[['^encoder\\.layers\\.attention\\.'], { lr: 1e-4 }]] },
   },

@@ -25,7 +25,8 @@ common.graph_parser {
     decoder: 'dag',
     threshold: 0.9,
   },
-  data_loader+: { batch_size: 12, batch_tokens: 2048 },
+  // The token budget only shrinks batches of the longest sentences, to bound memory.
+  data_loader+: { batch_size: 12, batch_tokens: 1024 },
   trainer: common.trainer(epochs=30, metric='+LF', lr=7e-4, transformer_lr=8e-5, layer_decay=0.9) {
     // At the rate of the other new layers, self-attention collapses and the parser learns nothing.
     optimizer+: { parameter_groups+: [[['^encoder\\.layers\\.attention\\.'], { lr: 4e-5 }]] },

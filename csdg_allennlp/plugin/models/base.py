@@ -1,5 +1,6 @@
 """What the three models share: precision, an archive format version, and gold-graph metrics."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
@@ -15,6 +16,7 @@ from torch import Tensor
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs.scoring import Counts
 from csdg_allennlp.graphs.sentence import Sentence
+from csdg_allennlp.plugin.assets import is_unpacked_archive
 from csdg_allennlp.plugin.dataset_readers.fields import LABELS, ROOT_LABELS
 from csdg_allennlp.plugin.training.distributed import gather
 
@@ -38,6 +40,11 @@ class BaseModel(Model):
         if train_precision not in _PRECISIONS or predict_precision not in _PRECISIONS:
             raise ConfigurationError(f"a precision is one of {', '.join(_PRECISIONS)}")
         self._precisions = {True: train_precision, False: predict_precision}
+        if not is_unpacked_archive(self.serialization_dir):
+            # oneDNN keeps 1,024 kernels, and each new batch shape makes dozens: a gigabyte in
+            # training. It reads these limits at its first product.
+            for name in "ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY":
+                os.environ.setdefault(name, "64")
         self._counts: Counter[Any] = Counter()
         self.register_buffer("format_version", torch.tensor(FORMAT_VERSION))
 
