@@ -22,5 +22,5 @@ for domain in "news", "text":
         parsed = (document[0] for document in parser.pipe(map(item, gold)))
         pairs = list(zip(gold, parsed, strict=True))
         metrics = scoring.graph_metrics(scoring.total(scoring.graph_counts, pairs))
-        metrics |= scoring.word_metrics(scoring.total(scoring.word_counts, pairs))
+        metrics |= scoring.span_metrics(scoring.total(scoring.word_counts, pairs))
         row(domain, given, *(f"{metrics[key]:.2f}" for key in keys))

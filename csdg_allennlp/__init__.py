@@ -26,10 +26,10 @@ def load(
     """Open a bundle, a `model.tar.gz` or, without a path, the default model.
 
     `dictionary` holds words, or names a file of words, that raw text is never split inside.
-    `threads` applies to bundles and `cuda_device` to archives.
+    `threads` applies to bundles on the CPU. A GPU needs the training install.
     """
     from csdg_allennlp.pipeline.parser import Parser
-    from csdg_allennlp.runtime.bundle import DEFAULT_MODEL, is_archive, open_bundle
+    from csdg_allennlp.runtime.bundle import DEFAULT_MODEL, Bundle, is_archive
     from csdg_allennlp.text.segmentation import UserDictionary
 
     path = DEFAULT_MODEL if path is None else path
@@ -40,6 +40,10 @@ def load(
         from csdg_allennlp.plugin.engines import engine_for
 
         return Parser(engine_for(*open_archive(path, cuda_device), forced))
-    if cuda_device >= 0:
-        raise InputError("bundles run on the CPU; use the model.tar.gz on a GPU")
-    return Parser(open_bundle(path, forced, threads))
+    bundle = Bundle(path)
+    if cuda_device < 0:
+        return Parser(bundle.engine(forced, threads))
+    require_extra("train", "A GPU")
+    from csdg_allennlp.plugin.engines import rebuilt_engine
+
+    return Parser(rebuilt_engine(bundle, forced, cuda_device))

@@ -4,6 +4,7 @@ from functools import cache
 import networkx
 import numpy as np
 import pytest
+from csdg_allennlp.pipeline.arcs import attach_graphs
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -11,7 +12,6 @@ from hypothesis.extra.numpy import arrays
 from csdg_allennlp import Sentence, Word
 from csdg_allennlp.graphs.decoding import MAX_HEADS, Decoder
 from csdg_allennlp.graphs.trees import best_trees, eisner, is_projective
-from csdg_allennlp.pipeline.arcs import attach_graphs
 from csdg_allennlp.pipeline.spec import ModelSpec
 from tests.support import assert_valid_graph
 

@@ -1,11 +1,11 @@
 import pytest
 import torch
 from allennlp.data import Token, Vocabulary
+from csdg_allennlp.plugin.modules.losses import label_margin_loss, tree_hinge_loss
 
 from csdg_allennlp import InputError
 from csdg_allennlp.plugin.dataset_readers.indexers import WordPieceIndexer
 from csdg_allennlp.plugin.modules.embeddings import DroppableEmbedding
-from csdg_allennlp.plugin.modules.losses import label_margin_loss, tree_hinge_loss
 from csdg_allennlp.plugin.modules.packed_linear import pack_linear_layers
 from csdg_allennlp.plugin.modules.self_attention_lstm import BiLstm, SelfAttentionLstm
 from csdg_allennlp.plugin.modules.transformer import SubwordEmbedder

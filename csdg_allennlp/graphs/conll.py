@@ -7,7 +7,7 @@ from functools import lru_cache
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs.files import Line
 from csdg_allennlp.graphs.knowledge_tags import OUTSIDE, canonical_tag
-from csdg_allennlp.graphs.sentence import Arc, Sentence, Word
+from csdg_allennlp.graphs.sentence import Arc, Sentence, Spelling, Word
 
 COLUMNS = 10
 _BLANKS = re.compile(r"[ \t]+")
@@ -59,11 +59,15 @@ def parse_block(block: list[Line]) -> Sentence:
                 comments[named[1]] = named[2].rstrip(" \t")
             continue
         cells = split_row(line)
-        if cells[0] == str(len(words) + 1):
-            words.append(_word(len(words) + 1, cells))
-        elif _NOT_A_WORD_ID.fullmatch(cells[0]):
+        if _NOT_A_WORD_ID.fullmatch(cells[0]):
             other_lines.append((len(words), "\t".join(cells)))
             continue
+        try:
+            arcs, highest = _arcs(*cells[6:9])
+        except InputError as error:
+            raise InputError(str(error), line.source) from None
+        if cells[0] == str(len(words) + 1):
+            words.append(_word(len(words) + 1, cells, arcs))
         elif not words or cells[0] != str(len(words)):
             raise InputError(f"expected word id {len(words) + 1}, found {cells[0]!r}", line.source)
         elif cells[1] != words[-1].form:
@@ -71,12 +75,7 @@ def parse_block(block: list[Line]) -> Sentence:
             raise InputError(cause, line.source)
         else:
             repeats = True
-        try:
-            arcs, highest = _arcs(*cells[6:9])
-        except InputError as error:
-            raise InputError(str(error), line.source) from None
-        heads = words[-1].heads
-        heads += [arc for arc in arcs if arc not in heads] if heads else arcs
+            words[-1].heads += [arc for arc in arcs if arc not in words[-1].heads]
         if highest > highest_head:
             highest_head, its_line = highest, line
     if highest_head > len(words):
@@ -84,7 +83,7 @@ def parse_block(block: list[Line]) -> Sentence:
         raise InputError(cause, its_line.source)
     if repeats or (not other_lines and _is_task_tree(words)):
         for word in words:
-            word.arc_columns = None
+            word.spelling = None
     if any(word.knowledge for word in words):
         for word in words:
             word.knowledge = word.knowledge or OUTSIDE
@@ -95,29 +94,30 @@ def parse_block(block: list[Line]) -> Sentence:
 
 def _is_task_tree(words: list[Word]) -> bool:
     """In the task's format but with no repeated row, so that CoNLL-U output has DEPS to fill."""
-    return any(word.arc_columns == ("0", "Root", "_") for word in words)
+    return any(word.spelling and word.spelling[1:4] == ("0", "Root", "_") for word in words)
 
 
-def _word(number: int, cells: list[str]) -> Word:
+def _word(number: int, cells: list[str], arcs: tuple[Arc, ...]) -> Word:
     _, form, lemma, pos, xpos, feats, head, label, deps, misc = cells
+    knowledge = canonical_tag(feats)
     return Word(
         number,
         form,
         pos=None if pos == "_" else pos,
-        knowledge=None if feats == "_" else canonical_tag(feats),
+        knowledge=knowledge,
+        heads=list(arcs),
         lemma=None if lemma == form else lemma,
         xpos=None if xpos == pos else xpos,
-        feats=None if feats == "_" else feats,
+        feats=None if knowledge or feats == "_" else feats,
         misc=misc,
-        arc_columns=(head, label, deps),
+        spelling=Spelling(feats, head, label, deps, arcs),
     )
 
 
 @lru_cache(maxsize=1 << 14)  # a corpus repeats the same few thousand
 def _arcs(head: str, label: str, deps: str) -> tuple[tuple[Arc, ...], int]:
     """A row's graph arcs, and the highest head it names. Where DEPS is filled, it is the graph."""
-    if "|" in label:
-        raise InputError(f"the label {label!r} has a |, which separates arcs in DEPS")
+    check_label(label)
     tree = [] if head == "_" else [Arc(_head(head), label)]
     graph = tree if deps == "_" else []
     for entry in deps.split("|") if deps != "_" else ():
@@ -134,3 +134,9 @@ def _head(cell: str) -> int:
     if not _NUMBER.fullmatch(cell):
         raise InputError(f"head {cell!r} is not a word id or 0")
     return int(cell)
+
+
+def check_label(label: str) -> str:
+    if "|" in label:
+        raise InputError(f"the label {label!r} has a |, which separates arcs in DEPS")
+    return label

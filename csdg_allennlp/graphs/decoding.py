@@ -1,12 +1,13 @@
 """Arc scores to graphs. Scores are logits of (dependent, head), with the root at 0."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.trees import spanning_tree
+from csdg_allennlp.graphs.trees import best_trees, spanning_tree
 
 # Twice the most in the task's data. It keeps an untrained model from labelling n x n arcs.
 MAX_HEADS = 16
@@ -35,6 +36,9 @@ class Decoder:
         extra = [(word, head) for word, head in confident if head and head != tree[word - 1]]
         return [*enumerate(tree, 1), *_without_cycles(tree, extra)]
 
+    def batch(self, scores: np.ndarray, lengths: Sequence[int]) -> list[list[Pair]]:
+        return [self(rows[: n + 1, : n + 1]) for rows, n in zip(scores, lengths, strict=True)]
+
     def _confident(self, scores: np.ndarray) -> list[Pair]:
         """Arcs above the threshold, best first."""
         above = scores > math.log(self.threshold / (1 - self.threshold))
@@ -46,6 +50,14 @@ class Decoder:
         words, heads = above.nonzero()
         order = (-scores[words, heads]).argsort(kind="stable")
         return list(zip(words[order].tolist(), heads[order].tolist(), strict=True))
+
+
+@dataclass(frozen=True)
+class TreeDecoder:
+    projective: bool
+
+    def batch(self, scores: np.ndarray, lengths: Sequence[int]) -> list[list[Pair]]:
+        return [list(enumerate(tree, 1)) for tree in best_trees(scores, lengths, self.projective)]
 
 
 def _without_cycles(tree: list[int], candidates: list[Pair]) -> list[Pair]:

@@ -1,13 +1,16 @@
 """Reading JSON: requests to parse, and parsed sentences."""
 
+import itertools
 import json
 import re
 from collections.abc import Mapping
 from typing import Any
 
 from csdg_allennlp.errors import InputError
+from csdg_allennlp.graphs import soft_targets
+from csdg_allennlp.graphs.conll import check_label
 from csdg_allennlp.graphs.files import LONE_SURROGATE
-from csdg_allennlp.graphs.knowledge_tags import canonical_tag
+from csdg_allennlp.graphs.knowledge_tags import Span, canonical_tag, canonical_type
 from csdg_allennlp.graphs.sentence import Arc, Sentence, Word
 
 _WORD_KEYS = ("pos", "knowledge", "lemma", "xpos", "feats", "misc")
@@ -22,10 +25,17 @@ def load_json(line: str, source: str = "") -> Any:
         raise InputError(f"not JSON ({error})", source) from None
 
 
-def from_json(record: Any, source: str = "") -> Sentence:
-    """Read `{"text": ...}`, `{"words": [...], "pos": [...]}` or what `Sentence.to_json` gives."""
+def from_json(record: Any, source: str = "", annotated: bool = False) -> Sentence:
+    """Read `{"text": ...}`, `{"words": [...], "pos": [...]}` or what `Sentence.to_json` gives.
+
+    Only an `annotated` record's `entities` and `soft` are read: in a request they are not ours.
+    """
     try:
         sentence = _sentence(record)
+        if annotated and record.get("entities") is not None:
+            sentence.names = _names(record["entities"], record.get("text"), sentence)
+        if annotated and record.get("soft") is not None:
+            sentence.soft = soft_targets.from_json(record["soft"], sentence)
     except InputError as error:
         raise InputError(str(error), source) from None
     sentence.source = source
@@ -62,6 +72,33 @@ def _sentence(record: Any) -> Sentence:
     return sentence
 
 
+def _names(entries: Any, text: str | None, sentence: Sentence) -> list[Span]:
+    if not isinstance(entries, list) or not all(isinstance(one, Mapping) for one in entries):
+        raise InputError('"entities" must be a list of objects with "start", "end" and "type"')
+    if entries and text != sentence.text:
+        raise InputError('"entities" needs the "text" that its offsets and the words are from')
+    names = set()
+    for entry in entries:
+        start, end = entry.get("start"), entry.get("end")
+        if (
+            type(start) is not int
+            or type(end) is not int
+            or not 0 <= start < end <= len(text or "")
+        ):
+            raise InputError(f"the entity from {start!r} to {end!r} is not inside the text")
+        name = sentence.text[start:end]
+        if entry.get("text", name) != name or name.isspace():
+            raise InputError(f"the entity from {start} to {end} spans {name!r}; ends are exclusive")
+        kind = canonical_type(_cell(entry.get("type"), "an entity's type").strip())
+        start, end = end - len(name.lstrip()), start + len(name.rstrip())
+        names.add((start, end, "_".join(kind.replace("|", " ").split())))
+    ordered = sorted(names)
+    for earlier, later in itertools.pairwise(ordered):
+        if later[0] < earlier[1]:
+            raise InputError(f"the entities at {earlier[0]} and {later[0]} overlap")
+    return ordered
+
+
 def _word(number: int, entry: dict[str, Any], length: int) -> Word:
     if entry.get("id", number) != number:
         raise InputError(f"expected word id {number}, found {entry['id']!r}")
@@ -86,9 +123,7 @@ def _word(number: int, entry: dict[str, Any], length: int) -> Word:
             type(probability) not in (int, float) or not 0 <= probability <= 1
         ):
             raise InputError(f"probability of word {number} must be from 0 to 1")
-        label = _cell(arc.get("label"), f"label of word {number}")
-        if "|" in label:
-            raise InputError(f"the label {label!r} has a |, which separates arcs in DEPS")
+        label = check_label(_cell(arc.get("label"), f"label of word {number}"))
         word.heads.append(Arc(head, label, probability))
     return word
 

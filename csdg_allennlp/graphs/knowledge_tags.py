@@ -35,7 +35,7 @@ _ALIASES = {
 }
 _TAG = re.compile(r"[BI]-\S+")
 
-Span = tuple[int, int, str]  # first word, the word after the last, type
+Span = tuple[int, int, str]  # half-open, over words or characters; then the type
 
 
 def canonical_type(name: str) -> str:

@@ -26,13 +26,12 @@ def conll_records(lines: Iterable[Line]) -> Iterator[Record]:
     return (attempt(conll.parse_block, block) for block in conll.blocks(lines))
 
 
-def jsonl_records(lines: Iterable[Line]) -> Iterator[Record]:
-    return (attempt(_parse_json_line, line) for line in lines if line.text.strip())
+def jsonl_records(lines: Iterable[Line], annotated: bool = False) -> Iterator[Record]:
+    def parse(line: Line) -> Sentence:
+        line.check_decoded()
+        return from_json(load_json(line.text, line.source), line.source, annotated)
 
-
-def _parse_json_line(line: Line) -> Sentence:
-    line.check_decoded()
-    return from_json(load_json(line.text, line.source), line.source)
+    return (attempt(parse, line) for line in lines if line.text.strip())
 
 
 def first_text(lines: Iterable[Line]) -> tuple[str, Iterator[Line]]:
@@ -49,9 +48,20 @@ def read_sentences(
 ) -> Iterator[Sentence]:
     """Read any of the three formats. A bad record raises, or goes to `on_invalid`."""
     first, lines = first_text(read_lines(path, encoding, name))
-    for record in (jsonl_records if first.startswith("{") else conll_records)(lines):
-        if isinstance(record, Sentence) and record.text.strip() and not record.words:
-            record = InputError('the record has no "words"; parse it first', record.source)
+    records = jsonl_records(lines, True) if first.startswith("{") else conll_records(lines)
+    yield from valid_sentences(map(_with_words, records), on_invalid)
+
+
+def _with_words(record: Record) -> Record:
+    if isinstance(record, Sentence) and record.text.strip() and not record.words:
+        return InputError('the record has no "words"; parse it first', record.source)
+    return record
+
+
+def valid_sentences(
+    records: Iterable[Record], on_invalid: Callable[[InputError], None] | None
+) -> Iterator[Sentence]:
+    for record in records:
         if isinstance(record, Sentence):
             yield record
         elif on_invalid:

@@ -3,7 +3,8 @@
 import itertools
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Set
+from typing import Any
 
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs.sentence import Sentence
@@ -67,24 +68,56 @@ def graph_metrics(counts: Counts) -> dict[str, float]:
     return metrics | {key: _percent(counts[key], counts["sentences"]) for key in ("LM", "UM")}
 
 
+def _matches(scope: str, expected: Set[Any], found: Set[Any]) -> Counts:
+    sizes = {"gold": len(expected), "predicted": len(found), "correct": len(expected & found)}
+    return Counter({f"{scope}_{side}": size for side, size in sizes.items()})
+
+
 def word_counts(gold: Sentence, predicted: Sentence) -> Counts:
+    """Words and, where the gold has them, POS tags."""
     expected, found = (
         {span: word.pos for span, word in zip(_spans(side)[1:], side.words, strict=True)}
         for side in (gold, predicted)
     )
-    counts: Counts = Counter()
-    for scope, correct in (
-        ("words", len(expected.keys() & found.keys())),
-        ("POS", len(expected.items() & found.items())),
-    ):
-        counts[f"{scope}_gold"], counts[f"{scope}_predicted"] = len(expected), len(found)
-        counts[f"{scope}_correct"] = correct
+    counts = _matches("words", expected.keys(), found.keys())
+    if any(expected.values()):
+        counts.update(_matches("POS", expected.items(), found.items()))
     return counts
 
 
-def word_metrics(counts: Counts) -> dict[str, float]:
-    """F-scores of segmentation and of POS tags. On gold words the second is the accuracy."""
-    return {scope: _f_score(counts, scope) for scope in ("words", "POS")}
+def entity_counts(gold: Sentence, predicted: Sentence, types: Container[str]) -> Counts:
+    """Exact spans of the same text, of the types that the gold corpus marks."""
+    found = {(one.start, one.end, one.type) for one in predicted.entities if one.type in types}
+    return _matches("entities", {name for name in gold.names or () if name[2] in types}, found)
+
+
+def span_metrics(counts: Counts) -> dict[str, float]:
+    """F-scores of the layers that were counted. On gold words, that of POS is the accuracy."""
+    scopes = ("words", "POS", "entities")
+    return {scope: _f_score(counts, scope) for scope in scopes if f"{scope}_gold" in counts}
+
+
+def layer_counts(
+    gold: Sentence, given: Sentence, raw: Sentence | None, entity_types: Container[str]
+) -> Counts:
+    """Of each layer that the gold has. `given` was parsed from its words, `raw` from its text."""
+    counts = graph_counts(gold, given) if gold.has_arcs else Counts()
+    if raw is None:
+        return counts
+    if gold.has_arcs:
+        counts.update({f"raw_{key}": count for key, count in graph_counts(gold, raw).items()})
+    if gold.words:
+        counts.update(word_counts(gold, raw))
+    if gold.names is not None:
+        counts.update(entity_counts(gold, raw, entity_types))
+    return counts
+
+
+def layer_metrics(counts: Counts) -> dict[str, float]:
+    metrics = graph_metrics(counts) if counts["sentences"] else {}
+    if counts["raw_sentences"]:
+        metrics["raw_LF"] = _f_score(counts, "raw_L")
+    return metrics | span_metrics(counts)
 
 
 def tree_counts(gold: Sentence, predicted: Sentence) -> Counts:

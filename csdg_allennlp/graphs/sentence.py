@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.knowledge_tags import canonical_tag, tagged_spans
+from csdg_allennlp.graphs.knowledge_tags import Span, tagged_spans
 
 if TYPE_CHECKING:
     import networkx
@@ -32,6 +33,16 @@ class Entity(NamedTuple):
     words: list[Word]
 
 
+class Spelling(NamedTuple):
+    """A CoNLL-U row's cells, which are written again for as long as the word agrees with them."""
+
+    feats: str
+    head: str
+    label: str
+    deps: str
+    graph: tuple[Arc, ...]
+
+
 @dataclass(slots=True)
 class Word:
     """`start` and `end` index the sentence's text by code point."""
@@ -48,14 +59,19 @@ class Word:
     xpos: str | None = None
     feats: str | None = None
     misc: str | None = None
-    # HEAD, DEPREL and DEPS of a CoNLL-U row. They can say more than `heads` does.
-    arc_columns: tuple[str, str, str] | None = field(default=None, repr=False, compare=False)
+    spelling: Spelling | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def arc_spelling(self) -> Spelling | None:
+        """The row that `heads` was read from, unless they have changed since."""
+        spelling = self.spelling
+        return spelling if spelling and spelling.graph == tuple(self.heads) else None
 
     @property
     def tree_arc(self) -> Arc | None:
         """The word's arc in the primary tree: HEAD and DEPREL where read, else its first arc."""
-        if self.arc_columns and self.arc_columns[0] != "_":
-            return Arc(int(self.arc_columns[0]), self.arc_columns[1])
+        if (spelling := self.arc_spelling) and spelling.head != "_":
+            return Arc(int(spelling.head), spelling.label)
         return self.heads[0] if self.heads else None
 
     def to_json(self) -> dict[str, Any]:
@@ -75,7 +91,7 @@ class Word:
             record["lemma"] = self.lemma
         if self.xpos is not None:
             record["xpos"] = self.xpos
-        if self.feats is not None and canonical_tag(self.feats) is None:
+        if self.feats is not None:
             record["feats"] = self.feats
         if self.misc not in (None, "_"):
             record["misc"] = self.misc
@@ -84,12 +100,16 @@ class Word:
 
 @dataclass(slots=True)
 class Sentence:
-    """A sentence and its graph. Raw text that is still to be segmented has no words."""
+    """A text with any of these layers: words, their tags, their arcs, and names."""
 
     text: str
     words: list[Word] = field(default_factory=list)
     # Where `text` starts in the text that was split into sentences.
     offset: int = 0
+    # Character spans with their types, in order. None where names are not marked.
+    names: list[Span] | None = None
+    # A teacher's probabilities, as `graphs.soft_targets` lays them out.
+    soft: dict[str, list[Any]] | None = field(default=None, repr=False, compare=False)
     treebank: str | None = field(default=None, repr=False, compare=False)
     # File and line, for messages.
     source: str = field(default="", repr=False, compare=False)
@@ -105,7 +125,11 @@ class Sentence:
         return cls(text, words, source=source)
 
     def copy(self) -> Sentence:
-        return replace(self, words=[replace(word) for word in self.words])
+        return replace(self, words=[replace(word, heads=word.heads[:]) for word in self.words])
+
+    @property
+    def has_arcs(self) -> bool:
+        return any(word.heads for word in self.words)
 
     def check_length(self) -> None:
         if len(self.words) > MAX_WORDS:
@@ -127,15 +151,31 @@ class Sentence:
 
     @property
     def entities(self) -> list[Entity]:
-        entities = []
-        for first, stop, kind in tagged_spans([word.knowledge for word in self.words]):
-            words = self.words[first:stop]
-            start, end = words[0].start, words[-1].end
-            entities.append(Entity(self.text[start:end], kind, start, end, words))
-        return entities
+        """The names, or where there is no such layer, the spans of the knowledge tags."""
+        words, spans = self.words, self.names
+        if spans is None:
+            tagged = tagged_spans([word.knowledge for word in words])
+            spans = [
+                (words[first].start, words[stop - 1].end, kind) for first, stop, kind in tagged
+            ]
+        return [
+            Entity(self.text[start:end], kind, start, end, self.words_between(start, end))
+            for start, end, kind in spans
+        ]
+
+    def words_between(self, start: int, end: int) -> list[Word]:
+        """The words that hold any of these characters."""
+        first = bisect_right(self.words, start, key=lambda word: word.end)
+        return self.words[first : bisect_left(self.words, end, key=lambda word: word.start)]
 
     def to_json(self) -> dict[str, Any]:
-        return {"text": self.text, "words": [word.to_json() for word in self.words]}
+        record = {"text": self.text, "words": [word.to_json() for word in self.words]}
+        if self.names is not None:
+            record["entities"] = [
+                {"text": self.text[start:end], "type": kind, "start": start, "end": end}
+                for start, end, kind in self.names
+            ]
+        return record
 
     def to_networkx(self) -> networkx.DiGraph:
         """Nodes are word ids, with 0 for the root. Edges run from head to dependent."""

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 
+from csdg_allennlp.graphs.knowledge_tags import canonical_tag
 from csdg_allennlp.graphs.sentence import Sentence, Word
 
 _LINE_BREAK = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
@@ -13,6 +14,8 @@ _LINE_BREAK = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 def _first_columns(word: Word) -> str:
     pos = word.pos or "_"
     feats = word.feats or word.knowledge or "_"
+    if word.spelling and canonical_tag(word.spelling.feats) == feats:
+        feats = word.spelling.feats
     return f"{word.id}\t{word.form}\t{word.lemma or word.form}\t{pos}\t{word.xpos or pos}\t{feats}"
 
 
@@ -46,8 +49,8 @@ def format_conllu(sentence: Sentence) -> str:
 
 
 def _arc_columns(word: Word) -> tuple[str, str, str]:
-    if word.arc_columns:
-        return word.arc_columns
+    if spelling := word.arc_spelling:
+        return spelling.head, spelling.label, spelling.deps
     if not word.heads:
         return "_", "_", "_"
     deps = "|".join(f"{head}:{label}" for head, label in sorted(arc[:2] for arc in word.heads))

@@ -8,6 +8,7 @@ from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs.json_format import from_json
 from csdg_allennlp.graphs.readers import Record
 from csdg_allennlp.graphs.sentence import MAX_WORDS, Document, Sentence
+from csdg_allennlp.pipeline.checks import InputCheck
 from csdg_allennlp.text.batching import chunks
 from csdg_allennlp.text.sentences import sentence_spans
 
@@ -18,6 +19,8 @@ _CHUNK_CHARACTERS, _CHUNK_SENTENCES = 60_000, 2000
 
 
 class Engine(Protocol):
+    check: InputCheck
+
     def prepare(self, sentence: Sentence) -> Any:
         """Check and tokenise a sentence, or raise `InputError`."""
 
@@ -116,4 +119,5 @@ class Parser:
                 yield from chunk
                 chunk, jobs, size = [], [], 0
         self.engine.parse(jobs)
+        self.engine.check.report()
         yield from chunk

@@ -1,67 +1,88 @@
-"""What the pipeline needs to know about a trained graph parser."""
+"""What the pipeline needs to know about a trained parser: its tasks, and its stages by name."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
 
-from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.decoding import Decoder
-from csdg_allennlp.graphs.sentence import Sentence
+from csdg_allennlp.graphs.decoding import Decoder, TreeDecoder
+from csdg_allennlp.graphs.name_decoding import NameDecoder
+from csdg_allennlp.graphs.sentence import Sentence, Word
 
 # Tag ids: 0 pads and 1 is unknown, as in AllenNLP's padded namespaces.
 MISSING, UNKNOWN, FIRST_TAG = -1, 1, 2
-_HINTS = {
-    "pos": 'POS tags: fill column 4, or give "pos" in JSON',
-    "knowledge": 'knowledge tags: fill column 6 with `csdg annotate`, or give "knowledge" in JSON',
+
+Values = dict[str, Any]
+
+# Each stage's inputs. A model that lacks a feature or a head lacks its input or output.
+STAGES = {
+    # (batch, pieces) -> states (batch, pieces, width), words (batch, pieces),
+    #                    entities (batch, pieces, tags)
+    "encode": ("piece_ids", "piece_mask"),
+    # offsets (batch, words, 2) -> word_states (batch, words, width),
+    #                              pos and knowledge (batch, words, tags)
+    "tag": ("states", "offsets"),
+    # (batch, words) -> arcs (batch, dependent, head),
+    #                   as_dependent and as_head (batch, 1 + words, width). The root is at 0.
+    "score_arcs": ("word_states", "word_mask", "pos_ids", "knowledge_ids"),
+    # (arcs, width) -> labels (arcs, labels)
+    "score_labels": ("dependents", "heads"),
 }
 
 
 class Network(Protocol):
-    """A parser's three stages, on torch or on ONNX Runtime. Arc positions put the root at 0.
+    """Runs one of the `STAGES`, on torch or on ONNX Runtime. A head's logits bear its name."""
 
-    encode:       piece_ids, piece_mask (batch, pieces)
-                  -> states (batch, pieces, width), word-start logits (batch, pieces)
-    score_arcs:   states, piece offsets (batch, words, 2), pos, knowledge (batch, words)
-                  -> logits (batch, dependent, head), pos, knowledge,
-                     label vectors as dependent and as head (batch, 1 + words, width)
-    score_labels: dependent and head vectors (arcs, width) -> logits (arcs, labels)
-    """
-
-    def __call__(self, stage: str, *inputs: np.ndarray) -> Sequence[np.ndarray]: ...
+    def __call__(
+        self, stage: str, values: Mapping[str, np.ndarray]
+    ) -> Mapping[str, np.ndarray]: ...
 
 
 @dataclass(frozen=True)
 class TagSet:
-    """A word feature of a model: `pos` or `knowledge`."""
+    """The tags of a `Word` attribute, which a model reads, predicts or both."""
 
     name: str
     tags: list[str]
     predicted: bool
+    # Whether XPOS stands in for a POS tag that is missing or unknown.
+    reads_xpos: bool = True
 
     @cached_property
     def _ids(self) -> dict[str | None, int]:
-        return {None: MISSING} | {tag: index for index, tag in enumerate(self.tags)}
+        return dict(zip(self.tags[FIRST_TAG:], range(FIRST_TAG, len(self.tags)), strict=True))
+
+    def id_of(self, word: Word) -> int:
+        tag = getattr(word, self.name)
+        if tag in self._ids:
+            return self._ids[tag]
+        if self.name == "pos" and self.reads_xpos and word.xpos in self._ids:
+            return self._ids[word.xpos]
+        return MISSING if tag is None else UNKNOWN
 
     def ids(self, sentence: Sentence) -> list[int]:
-        return [self._ids.get(getattr(word, self.name), UNKNOWN) for word in sentence.words]
-
-    def check(self, sentence: Sentence) -> None:
-        if not self.predicted and any(getattr(word, self.name) is None for word in sentence.words):
-            raise InputError(f"this model needs {_HINTS[self.name]}", sentence.source)
+        return [self.id_of(word) for word in sentence.words]
 
 
 @dataclass(frozen=True)
 class ModelSpec:
+    # Empty for a model without arcs.
     labels: list[str]
     root_label: str
-    decoder: Decoder
+    decoder: Decoder | TreeDecoder
     features: dict[str, TagSet] = field(default_factory=dict)
+    # Whether it takes raw text.
     segments: bool = False
     # The most pieces that the encoder reads at once.
     window: int = 510
+    # Empty for a model without an entity head.
+    entity_tags: list[str] = field(default_factory=list)
+
+    @cached_property
+    def name_decoder(self) -> NameDecoder:
+        return NameDecoder(self.entity_tags[FIRST_TAG:])
 
     @classmethod
     def from_json(cls, record: dict[str, Any]) -> "ModelSpec":

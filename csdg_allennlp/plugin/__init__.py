@@ -4,13 +4,14 @@ import importlib
 import pkgutil
 
 from csdg_allennlp.errors import require_extra
-from csdg_allennlp.plugin.error_display import hide_input_tracebacks
+from csdg_allennlp.plugin.command_line import is_allennlp_command, prepare_command
 
 require_extra("train", "The AllenNLP plugin")
-hide_input_tracebacks()
+if is_allennlp_command():
+    prepare_command()
 
 # `.allennlp_plugins` imports this module alone, so it registers the rest.
-for _package in ("dataset_readers", "modules", "models", "predictors", "training"):
+for _package in ("heads", "dataset_readers", "modules", "models", "predictors", "training"):
     _path = importlib.import_module(f"{__name__}.{_package}").__path__
     for _module in pkgutil.iter_modules(_path):
         importlib.import_module(f"{__name__}.{_package}.{_module.name}")

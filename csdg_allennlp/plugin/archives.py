@@ -1,5 +1,6 @@
-"""Opening a `model.tar.gz` without trusting it, unlike AllenNLP's `load_archive`."""
+"""Opening stored models in torch without trusting them, unlike AllenNLP's `load_archive`."""
 
+import gzip
 import json
 import os
 import pickle
@@ -7,6 +8,8 @@ import shutil
 import tarfile
 import tempfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -19,6 +22,9 @@ from allennlp.models import Model
 
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs.files import StrPath, open_input
+from csdg_allennlp.plugin.assets import TRANSFORMER, WEIGHTS
+from csdg_allennlp.plugin.export.quantization import named_weights
+from csdg_allennlp.runtime.bundle import Bundle, is_archive
 
 # Components that only build layers. Others can import, download or open further archives.
 _SAFE_TYPES = frozenset(
@@ -38,21 +44,73 @@ _SECTIONS = ("model", "dataset_reader", "validation_dataset_reader")
 def open_archive(source: StrPath | IO[bytes], cuda_device: int = -1) -> tuple[Model, DatasetReader]:
     """The model, ready to predict, and its reader."""
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else "the typer"
-    try:
+    with _scratch_folder(name, "model archive") as folder:
         check_for_gpu(cuda_device)
+        with open_input(source) if isinstance(source, str | os.PathLike) else source as file:
+            _unpack(file, folder)
+        # As JSON: AllenNLP would evaluate it as jsonnet, which can read other files.
+        sections = _checked_sections(json.loads((folder / "config.json").read_bytes()))
+        vocab = Vocabulary.from_files(folder / "vocabulary")
+        model = Model.from_params(sections["model"], vocab=vocab, serialization_dir=str(folder))
+        model.load_state_dict(torch.load(folder / WEIGHTS, map_location="cpu", weights_only=True))
+        config = sections.get("validation_dataset_reader", None) or sections["dataset_reader"]
+        reader = DatasetReader.from_params(config, serialization_dir=str(folder))
+    return _ready(model, cuda_device), reader
+
+
+def rebuild(bundle: Bundle, cuda_device: int = -1) -> Model:
+    """A bundle's network in torch, with the weights as they were rounded for it."""
+    with _scratch_folder(bundle.name, "bundle") as folder:
+        check_for_gpu(cuda_device)
+        sections = _checked_sections(bundle.config())
+        vocab = Vocabulary()
+        for namespace, tokens in json.loads(bundle.read("vocabulary.json")).items():
+            vocab.add_tokens_to_namespace(tokens, namespace)
+        (folder / "assets").mkdir()
+        (folder / "assets" / TRANSFORMER).write_bytes(bundle.read(TRANSFORMER))
+        (folder / WEIGHTS).touch()
+        model = Model.from_params(sections["model"], vocab=vocab, serialization_dir=str(folder))
+        weights = {}
+        for graph in bundle.graphs().values():
+            weights |= named_weights(graph)
+        names = model.state_dict().keys() - {"format_version"}
+        model.load_state_dict({name: torch.tensor(weights[name]) for name in names})
+    return _ready(model, cuda_device)
+
+
+def open_model(path: StrPath) -> Model:
+    return open_archive(path)[0] if is_archive(path) else rebuild(Bundle(path))
+
+
+def stored_config(path: StrPath) -> dict[str, Any]:
+    """The sections that an archive's or a bundle's model and reader are built from."""
+    with _scratch_folder(os.fspath(path), "model archive") as folder:
+        if not is_archive(path):
+            return _checked_sections(Bundle(path).config()).as_dict(quiet=True)
+        with open_input(path) as file:
+            _unpack(file, folder)
+        config = json.loads((folder / "config.json").read_bytes())
+        return _checked_sections(config).as_dict(quiet=True)
+
+
+def _ready(model: Model, cuda_device: int) -> Model:
+    return (model.cuda(cuda_device) if cuda_device >= 0 else model).eval()
+
+
+@contextmanager
+def _scratch_folder(name: str, kind: str) -> Iterator[Path]:
+    """Whatever goes wrong inside is the stored model's fault."""
+    try:
         with tempfile.TemporaryDirectory() as folder:
-            with open_input(source) if isinstance(source, str | os.PathLike) else source as file:
-                _unpack(file, Path(folder))
-            model, reader = _build(folder)
+            yield Path(folder)
     except (tarfile.TarError, zlib.error, EOFError, OSError, pickle.UnpicklingError) as error:
-        raise InputError(f"not a usable model archive ({error})", name) from None
+        raise InputError(f"not a usable {kind} ({error})", name) from None
     except (ConfigurationError, RuntimeError, ValueError, KeyError) as error:
         raise InputError(str(error).removeprefix(f"{name}: "), name) from None
-    return (model.cuda(cuda_device) if cuda_device >= 0 else model).eval(), reader
 
 
 def _unpack(file: IO[bytes], folder: Path) -> None:
-    with tarfile.open(fileobj=file, mode="r|gz") as archive:
+    with gzip.open(file) as stream, tarfile.open(fileobj=stream, mode="r|") as archive:
         for member in archive:
             path = PurePosixPath(member.name)
             leaves = path.is_absolute() or ".." in path.parts or set(member.name) & set("\\:")
@@ -62,6 +120,8 @@ def _unpack(file: IO[bytes], folder: Path) -> None:
                 (folder / path).parent.mkdir(parents=True, exist_ok=True)
                 with open(folder / path, "wb") as target:
                     shutil.copyfileobj(content, target)
+        while stream.read(1 << 20):
+            pass  # gzip's checksum lies past the last member
 
 
 def _check_config(value: Any, key: str = "") -> None:
@@ -79,15 +139,8 @@ def _check_config(value: Any, key: str = "") -> None:
             _check_config(inner)
 
 
-def _build(folder: str) -> tuple[Model, DatasetReader]:
-    # As JSON: AllenNLP would evaluate it as jsonnet, which can read other files.
-    config = json.loads(Path(folder, "config.json").read_bytes())
+def _checked_sections(config: dict[str, Any]) -> Params:
     sections = Params({key: config[key] for key in _SECTIONS if key in config})
     remove_keys_from_params(sections, ["pretrained_file", "initializer", "regularizer"])
     _check_config(sections.as_dict(quiet=True))
-    weights = torch.load(Path(folder, "weights.th"), map_location="cpu", weights_only=True)
-    vocab = Vocabulary.from_files(os.path.join(folder, "vocabulary"))
-    model = Model.from_params(vocab=vocab, params=sections["model"], serialization_dir=folder)
-    model.load_state_dict(weights)
-    reader = sections.get("validation_dataset_reader", None) or sections["dataset_reader"]
-    return model, DatasetReader.from_params(reader, serialization_dir=folder)
+    return sections

@@ -1,7 +1,12 @@
 """Files that a model needs besides its weights. Training copies them to `assets/`, the configs'
-`include_in_archive` packs that folder, and loading reads from it alone."""
+`include_in_archive` packs that folder, and loading reads from it alone.
+
+Where a config names one of them, it may name an archive or a bundle that holds it."""
 
 import json
+import os
+import tarfile
+import zipfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -12,11 +17,15 @@ from transformers import AutoConfig, AutoTokenizer
 
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs.files import open_input, replacing
+from csdg_allennlp.runtime.bundle import Bundle, is_archive
 from csdg_allennlp.text.pieces import PieceTokenizer, normalize_for_chinese
+
+WEIGHTS, TRANSFORMER = "weights.th", "transformer.json"
+_CHINESE_TOKENIZER = "chinese_tokenizer.json"
 
 
 def is_unpacked_archive(serialization_dir: str | None) -> bool:
-    return serialization_dir is not None and Path(serialization_dir, "weights.th").exists()
+    return serialization_dir is not None and Path(serialization_dir, WEIGHTS).exists()
 
 
 def stored(name: str, serialization_dir: str | None, create: Callable[[], bytes]) -> bytes:
@@ -46,10 +55,27 @@ def local_path(location: str) -> str:
         raise InputError(f"cannot download it ({error})", location) from None
 
 
+def _inside_model(path: str, name: str) -> bytes | None:
+    """An asset of the archive or bundle at `path`, if it is one and has it."""
+    if not os.path.isfile(path):
+        return None
+    if is_archive(path):
+        with tarfile.open(path, "r|gz") as archive:
+            found = (archive.extractfile(one) for one in archive if one.name == f"assets/{name}")
+            return file.read() if (file := next(found, None)) else None
+    if not zipfile.is_zipfile(path):
+        return None
+    bundle = Bundle(path)
+    bundle.config()  # refuses a format that torch cannot rebuild
+    name = "tokenizer.json" if name == _CHINESE_TOKENIZER else name
+    return bundle.read(name) if name in bundle else None
+
+
 def stored_file(name: str, serialization_dir: str | None, location: str) -> bytes:
     def read() -> bytes:
-        with open_input(local_path(location)) as file:
-            return file.read()
+        path = local_path(location)
+        with open_input(path) as file:
+            return _inside_model(path, name) or file.read()
 
     return stored(name, serialization_dir, read)
 
@@ -58,6 +84,8 @@ def transformer_description(model_name: str, serialization_dir: str | None) -> d
     """The transformer's config, tokenizer and special ids."""
 
     def describe() -> bytes:
+        if inherited := _inside_model(model_name, TRANSFORMER):
+            return json.dumps(json.loads(inherited) | {"model_name": model_name}).encode()
         try:
             tokenizer = AutoTokenizer.from_pretrained(model_name, trust_remote_code=False)
             config = AutoConfig.from_pretrained(model_name, trust_remote_code=False)
@@ -75,7 +103,7 @@ def transformer_description(model_name: str, serialization_dir: str | None) -> d
         }
         return json.dumps(description).encode()
 
-    description = json.loads(stored("transformer.json", serialization_dir, describe))
+    description = json.loads(stored(TRANSFORMER, serialization_dir, describe))
     if description["model_name"] != model_name:
         names = f"{description['model_name']!r} and {model_name!r}"
         raise InputError(f"the indexer and the embedder need the same model_name, not {names}")
@@ -88,11 +116,13 @@ def piece_tokenizer(
     description = transformer_description(model_name, serialization_dir)
 
     def normalized() -> bytes:
+        if inherited := _inside_model(model_name, _CHINESE_TOKENIZER):
+            return inherited
         tokenizer = Tokenizer.from_str(description["tokenizer"])
         normalize_for_chinese(tokenizer)
         return tokenizer.to_str().encode()
 
     if not chinese:
         return PieceTokenizer(description["tokenizer"], description["unknown_id"])
-    content = stored("chinese_tokenizer.json", serialization_dir, normalized)
+    content = stored(_CHINESE_TOKENIZER, serialization_dir, normalized)
     return PieceTokenizer(content.decode(), description["unknown_id"])

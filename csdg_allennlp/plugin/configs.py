@@ -1,4 +1,4 @@
-"""Evaluating a training config."""
+"""Evaluating and rewriting training configs."""
 
 from typing import Any
 
@@ -6,9 +6,23 @@ from allennlp.common import Params
 
 from csdg_allennlp.errors import InputError
 
+_FILES = ("model_name", "index", "typer")
+
 
 def read_config(path: str, overrides: str) -> dict[str, Any]:
     try:
         return Params.from_file(path, overrides).as_dict(quiet=True)
     except (RuntimeError, ValueError) as error:
         raise InputError(str(error).strip(), path) from None
+
+
+def with_files_from(model: str, config: Any) -> Any:
+    """A stored config, with the transformer, index and typer that it names taken from `model`."""
+    if not isinstance(config, dict):
+        return config
+    own = {
+        key: model if key in _FILES and isinstance(value, str) else with_files_from(model, value)
+        for key, value in config.items()
+    }
+    is_transformer = own.get("type") == "pretrained_transformer_last_subword"
+    return own | {"weights": "random"} if is_transformer else own

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 from allennlp.data import DatasetReader
 from allennlp.models import Model
 
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.knowledge.knn import Typer
+from csdg_allennlp.plugin.backend import TorchNetwork
 from csdg_allennlp.plugin.dataset_readers.typed_entities import TypedEntitiesReader
 from csdg_allennlp.plugin.models.entity_typer import EntityTyper
 
@@ -18,9 +18,8 @@ class TorchEmbedding:
     model: EntityTyper
 
     def __call__(self, ids: np.ndarray, mask: np.ndarray) -> np.ndarray:
-        tensors = [torch.from_numpy(array).to(self.model.device) for array in (ids, mask)]
-        with torch.no_grad(), self.model.autocast():
-            return self.model.embed(*tensors)[0].float().cpu().numpy()
+        network = TorchNetwork(self.model)
+        return network.call(self.model.embed, piece_ids=ids, piece_mask=mask)["vectors"]
 
 
 def typer_for(model: Model, reader: DatasetReader) -> Typer:

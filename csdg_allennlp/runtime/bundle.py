@@ -4,12 +4,14 @@ import io
 import json
 import os
 import zipfile
-from collections.abc import Mapping, Sequence
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime
 
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs.files import StrPath, open_input, replacing
@@ -17,45 +19,39 @@ from csdg_allennlp.knowledge.annotator import Annotator
 from csdg_allennlp.knowledge.index import KnowledgeIndex
 from csdg_allennlp.knowledge.knn import Templates, Typer
 from csdg_allennlp.pipeline.graph_engine import GraphEngine
-from csdg_allennlp.pipeline.spec import ModelSpec
+from csdg_allennlp.pipeline.spec import STAGES, ModelSpec, Network
+from csdg_allennlp.pipeline.steps import Steps
+from csdg_allennlp.runtime.format_1 import Format1Network
+from csdg_allennlp.runtime.sessions import OnnxNetwork
 from csdg_allennlp.text.pieces import PieceTokenizer
 from csdg_allennlp.text.segmentation import UserDictionary
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DEFAULT_MODEL = Path(__file__).with_name("default.csdg")
-STAGES = ("encode", "score_arcs", "score_labels")
 # Batches of this size keep a small encoder's activations in the processor's cache.
 _BATCH_PIECES = 512
 # Past this, threads only queue for the GIL.
 _MOST_THREADS = 8
 
 
-class OnnxNetwork:
-    """Each graph runs on one thread. The engine runs several batches at once."""
+@dataclass
+class OnnxEmbedding:
+    """A typer's encoder. It keeps its graph, which goes into the bundles made from this one."""
 
-    def __init__(self, graphs: Mapping[str, bytes]) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False  # it would keep a plan for every input shape
-        options.log_severity_level = 3
-        self._sessions = {
-            stage: onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
-            for stage, graph in graphs.items()
-        }
-        # The exporter drops the inputs that a model ignores, so each is named by its position.
-        self._inputs = {
-            stage: {arg.name: int(arg.name.removeprefix("input_")) for arg in session.get_inputs()}
-            for stage, session in self._sessions.items()
-        }
+    network: Network
+    graph: bytes
 
-    def __call__(self, stage: str, *inputs: np.ndarray) -> Sequence[np.ndarray]:
-        feed = {name: inputs[position] for name, position in self._inputs[stage].items()}
-        return self._sessions[stage].run(None, feed)
+    def __call__(self, ids: np.ndarray, mask: np.ndarray) -> np.ndarray:
+        return self.network("embed", {"piece_ids": ids, "piece_mask": mask})["vectors"]
 
 
-def is_archive(path: StrPath) -> bool:
+def is_archive(source: StrPath | io.BytesIO) -> bool:
     """Whether the file is gzipped, as a `model.tar.gz` is."""
-    with open_input(path) as file:
+    with (
+        io.BytesIO(source.getvalue())
+        if isinstance(source, io.BytesIO)
+        else open_input(source) as file
+    ):
         return file.read(2) == b"\x1f\x8b"
 
 
@@ -66,39 +62,74 @@ def write_bundle(path: StrPath, manifest: dict[str, Any], files: Mapping[str, by
             bundle.writestr(zipfile.ZipInfo(name), content)  # no timestamp: exports repeat
 
 
-def open_bundle(path: StrPath, dictionary: UserDictionary, threads: int | None) -> GraphEngine:
-    try:
-        with zipfile.ZipFile(path) as bundle:
-            manifest = json.loads(bundle.read("manifest.json"))
-            if manifest["format_version"] != FORMAT_VERSION:
-                cause = f"bundle format {manifest['format_version']} needs a newer csdg_allennlp"
-                raise InputError(cause, os.fspath(path))
-            return GraphEngine(
-                ModelSpec.from_json(manifest["model"]),
-                OnnxNetwork({stage: bundle.read(f"{stage}.onnx") for stage in STAGES}),
-                PieceTokenizer(bundle.read("tokenizer.json").decode(), manifest["unknown_id"]),
-                _annotator(bundle, manifest["knowledge"]) if "knowledge" in manifest else None,
-                dictionary,
-                batch_pieces=_BATCH_PIECES,
-                padding=False,
-                threads=threads or min(_usable_cores(), _MOST_THREADS),
-            )
-    except (zipfile.BadZipFile, KeyError, json.JSONDecodeError) as error:
-        raise InputError(f"not a bundle or a model.tar.gz ({error})", os.fspath(path)) from None
+class Bundle:
+    def __init__(self, source: StrPath | io.BytesIO) -> None:
+        self._source = source
+        self.name = "the typer" if isinstance(source, io.BytesIO) else os.fspath(source)
+        with self._reading(), zipfile.ZipFile(source) as files:
+            self._names = files.namelist()
+            self._manifest = json.loads(files.read("manifest.json"))
+            self._version = self._manifest["format_version"]
+            if self._version not in (1, FORMAT_VERSION):
+                cause = f"bundle format {self._version} needs a newer csdg_allennlp"
+                raise InputError(cause, self.name)
+            self.spec = ModelSpec.from_json(self._manifest["model"])
 
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError:
+            raise
+        except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError) as error:
+            raise InputError(f"not a bundle or a model.tar.gz ({error})", self.name) from None
 
-def _annotator(bundle: zipfile.ZipFile, settings: dict[str, Any]) -> Annotator:
-    typer = None
-    if "typer" in settings:
-        entry = settings["typer"]
-        network = OnnxNetwork({"embed": bundle.read("typer/embed.onnx")})
-        vectors = np.load(io.BytesIO(bundle.read("typer/templates.npy")), allow_pickle=False)
-        typer = Typer(
-            PieceTokenizer(bundle.read("typer/tokenizer.json").decode(), entry["unknown_id"]),
-            lambda ids, mask: network("embed", ids, mask)[0],
+    def __contains__(self, name: str) -> bool:
+        return name in self._names
+
+    def read(self, name: str) -> bytes:
+        with self._reading(), zipfile.ZipFile(self._source) as files:
+            return files.read(name)
+
+    def graphs(self) -> dict[str, bytes]:
+        return {stage: self.read(f"{stage}.onnx") for stage in STAGES if f"{stage}.onnx" in self}
+
+    def config(self) -> dict[str, Any]:
+        """What torch rebuilds the network from."""
+        if self._version == 1:
+            cause = "a bundle of format 1 only predicts on a CPU; export its archive again"
+            raise InputError(cause, self.name)
+        return json.loads(self.read("config.json"))
+
+    def tokenizer(self) -> PieceTokenizer:
+        return PieceTokenizer(self.read("tokenizer.json").decode(), self._manifest["unknown_id"])
+
+    def _network(self, graphs: Mapping[str, bytes]) -> Network:
+        network = OnnxNetwork(graphs)
+        return Format1Network(network, self.spec) if self._version == 1 else network
+
+    def typer(self) -> Typer | None:
+        if not (entry := self._manifest.get("knowledge", {}).get("typer")):
+            return None
+        graph = self.read("typer/embed.onnx")
+        vectors = np.load(io.BytesIO(self.read("typer/templates.npy")), allow_pickle=False)
+        return Typer(
+            PieceTokenizer(self.read("typer/tokenizer.json").decode(), entry["unknown_id"]),
+            OnnxEmbedding(self._network({"embed": graph}), graph),
             Templates(vectors, np.array(entry["outcomes"], np.int64), entry["k"], entry["delta"]),
         )
-    return Annotator(KnowledgeIndex(bundle.read("knowledge.index")), typer, settings["mode"])
+
+    def annotator(self) -> Annotator | None:
+        if not (settings := self._manifest.get("knowledge")):
+            return None
+        index = KnowledgeIndex(self.read("knowledge.index"))
+        return Annotator(index, self.typer(), settings["mode"])
+
+    def engine(self, dictionary: UserDictionary, threads: int | None) -> GraphEngine:
+        network = self._network(self.graphs())
+        steps = Steps(self.spec, network, self.annotator(), dictionary, padding=False)
+        threads = threads or min(_usable_cores(), _MOST_THREADS)
+        return GraphEngine(steps, self.tokenizer(), _BATCH_PIECES, threads)
 
 
 def _usable_cores() -> int:

@@ -28,8 +28,8 @@ def length_batches(
     return batches
 
 
-def pad(rows: Sequence[Sequence[int]]) -> np.ndarray:
-    width = max(map(len, rows))
+def pad(rows: Sequence[Sequence[int]], width: int = 0) -> np.ndarray:
+    width = width or max(map(len, rows))
     return np.array([[*row, *[0] * (width - len(row))] for row in rows], dtype=np.int64)
 
 

@@ -1,8 +1,8 @@
 """Words to word pieces, and long piece sequences to windows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from tokenizers import Regex, Tokenizer, normalizers, pre_tokenizers
@@ -10,6 +10,8 @@ from tokenizers import Regex, Tokenizer, normalizers, pre_tokenizers
 from csdg_allennlp.errors import InputError
 
 MAX_PIECES = 10_000
+
+Array = Any  # of NumPy or of torch
 
 # Chinese BERT lacks the left-hand marks or, for the ASCII ones, rarely saw them.
 _SPELLINGS = {"“": "「", "”": "」", "‘": "『", "’": "』", "—": "─", "―": "─", "–": "-"} | dict(
@@ -65,25 +67,25 @@ class PieceTokenizer:
         return Pieces(ids, bounds)
 
 
-class Windows(NamedTuple):
-    source: np.ndarray  # (windows, limit): positions in the flattened batch
-    mask: np.ndarray  # (windows, limit)
-    target: np.ndarray  # (batch, longest): positions in the flattened windows
+def through_windows(
+    encode: Callable[[Array, Array], Mapping[str, Array]], ids: Array, mask: Array, limit: int
+) -> Mapping[str, Array]:
+    """Encode (batch, pieces) arrays or tensors of any length, in half-overlapping windows.
 
-
-def plan_windows(lengths: Sequence[int], limit: int) -> Windows:
-    """Half-overlapping windows. Each piece is read from the one whose middle is nearest."""
-    longest, steps = max(lengths), np.arange(limit)
-    sources: list[np.ndarray] = []
-    masks = []
-    target = np.zeros((len(lengths), longest), dtype=np.int64)
-    for row, length in enumerate(lengths):
+    Each piece is read from the window whose middle is nearest.
+    """
+    longest = ids.shape[1]
+    if longest <= limit:
+        return encode(ids, mask)
+    firsts: list[int] = []  # of each window, in the flattened batch
+    target = np.zeros(ids.shape, dtype=np.int64)  # of each piece, in the flattened windows
+    for row, length in enumerate(mask.sum(1).tolist()):
         last = max(length - limit, 0)
         starts = np.array([*range(0, last, max(limit // 2, 1)), last])
         positions = np.arange(length)
         nearest = np.abs(positions[:, None] - starts - (limit - 1) / 2).argmin(1)
-        target[row, :length] = (len(sources) + nearest) * limit + positions - starts[nearest]
-        for start in starts:
-            sources.append(row * longest + np.minimum(start + steps, length - 1))
-            masks.append(start + steps < length)
-    return Windows(np.stack(sources), np.stack(masks), target)
+        target[row, :length] = (len(firsts) + nearest) * limit + positions - starts[nearest]
+        firsts.extend(row * longest + starts)
+    source = np.array(firsts)[:, None] + np.arange(limit)
+    outputs = encode(ids.reshape(-1)[source], mask.reshape(-1)[source])
+    return {name: one.reshape(-1, *one.shape[2:])[target] for name, one in outputs.items()}

@@ -46,7 +46,7 @@ def score(args: argparse.Namespace) -> None:
     if not counts:
         raise InputError("the file holds no sentences", args.gold)
     metrics = (scoring.tree_metrics if args.trees else scoring.graph_metrics)(counts)
-    metrics |= scoring.word_metrics(counts) if args.spans else {}
+    metrics |= scoring.span_metrics(counts) if args.spans else {}
     if args.json:
         print(json.dumps({key: round(value, 2) for key, value in metrics.items()}))
     else:

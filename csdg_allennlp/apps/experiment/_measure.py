@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from csdg_allennlp.graphs.scoring import graph_counts, graph_metrics, total
 from csdg_allennlp.graphs.sentence import Sentence
 from csdg_allennlp.pipeline.graph_engine import GraphEngine
 from csdg_allennlp.pipeline.parser import Parser
-from csdg_allennlp.pipeline.spec import Network
+from csdg_allennlp.pipeline.spec import STAGES, Network
 from csdg_allennlp.plugin.archives import open_archive
 from csdg_allennlp.plugin.engines import engine_for
 from csdg_allennlp.text.segmentation import UserDictionary
@@ -30,14 +30,15 @@ class RememberedScores:
 
     def __init__(self, network: Network) -> None:
         self._network = network
-        self._outputs: dict[Any, Sequence[np.ndarray]] = {}
+        self._outputs: dict[Any, Mapping[str, np.ndarray]] = {}
 
-    def __call__(self, stage: str, *inputs: np.ndarray) -> Sequence[np.ndarray]:
+    def __call__(self, stage: str, values: Mapping[str, np.ndarray]) -> Mapping[str, np.ndarray]:
         if stage == "score_labels":
-            return self._network(stage, *inputs)
+            return self._network(stage, values)
+        inputs = (values[name] for name in STAGES[stage] if name in values)
         key = (stage, *((array.shape, array.tobytes()) for array in inputs))
         if key not in self._outputs:
-            self._outputs[key] = self._network(stage, *inputs)
+            self._outputs[key] = self._network(stage, values)
         return self._outputs[key]
 
 
@@ -58,11 +59,12 @@ def measure(folder: Path, tests: dict[str, str]) -> dict[str, Any]:
     }
     # The sweep is for choosing a threshold, so it uses the validation data.
     dev = list(reader.sentences(config["validation_data_path"]))
-    engine.network = RememberedScores(engine.network)
+    steps = engine.steps
+    steps.network = RememberedScores(steps.network)
     sweep: dict[str, dict[str, float]] = {kind: {} for kind in DECODERS}
     for kind in DECODERS:
         for threshold in THRESHOLDS:
-            engine.spec = replace(engine.spec, decoder=Decoder(kind, threshold))
+            steps.spec = replace(steps.spec, decoder=Decoder(kind, threshold))
             metrics = graph_metrics(total(graph_counts, _pairs(engine, dev)))
             sweep[kind][f"{threshold:.2f}"] = metrics["LF"]
     epochs = [

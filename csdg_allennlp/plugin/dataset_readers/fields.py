@@ -1,80 +1,124 @@
-"""Fields for a sentence's tags and arcs."""
+"""Fields for tags, for a sentence itself, and for what the heads learn from it."""
 
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import torch
 from allennlp.data import Field, Vocabulary
 from allennlp.data.fields import MetadataField
 
 from csdg_allennlp.pipeline.spec import MISSING
-
-LABELS, ROOT_LABELS = "labels", "root_labels"
-UNSEEN = -1
+from csdg_allennlp.plugin.heads.base import TASKS, Entries, Example, Head, Target, in_convention
 
 Counter = dict[str, dict[str, int]]
 
 
-class _RowsField(Field[torch.Tensor]):
-    """Rows of ids, padded with zeros."""
+class TagField(Field[torch.Tensor]):
+    """One tag of a padded namespace, which may be missing."""
 
-    __slots__ = ("_length", "_rows")
-    _length: int
-    _rows: list[Any]
-    _blank: Any = 0
+    __slots__ = ("_id", "_namespace", "_tag")
 
-    def __len__(self) -> int:
-        return self._length
+    def __init__(self, tag: str | None, namespace: str) -> None:
+        self._tag, self._namespace, self._id = tag, namespace, MISSING
+
+    def count_vocab_items(self, counter: Counter) -> None:
+        if self._tag is not None:
+            counter[self._namespace][self._tag] += 1
+
+    def index(self, vocab: Vocabulary) -> None:
+        if self._tag is not None:
+            self._id = vocab.get_token_index(self._tag, self._namespace)
 
     def get_padding_lengths(self) -> dict[str, int]:
-        return {"rows": max(self._length, 1)}
+        return {}
 
     def as_tensor(self, padding_lengths: dict[str, int]) -> torch.Tensor:
-        return torch.tensor(self._rows + [self._blank] * (padding_lengths["rows"] - self._length))
+        return torch.tensor([self._id])
+
+    def __len__(self) -> int:
+        return 1
 
 
-class TagsField(_RowsField):
-    """Like `SequenceLabelField`, but a word may lack its tag."""
+@dataclass(slots=True)
+class _Table:
+    """Entries in columns. Indexing turns the names into one more column of `at`."""
 
-    __slots__ = ("_namespace", "_tags")
+    at: np.ndarray
+    names: tuple[str, ...] | None
+    probability: np.ndarray
+    namespace: str
 
-    def __init__(self, tags: list[str | None], namespace: str) -> None:
-        self._tags, self._namespace, self._length = tags, namespace, len(tags)
+    @classmethod
+    def of(cls, entries: Entries, namespace: str) -> "_Table":
+        *where, probability = zip(*entries, strict=True)
+        names = where.pop() if namespace else None
+        at = np.array(where, np.int32).reshape(len(where), len(entries)).T
+        return cls(at, names, np.array(probability, np.float32), namespace)
+
+
+class TargetsField(Field[Any]):
+    """Each head's targets, by kind. A name outside the vocabulary is left out."""
+
+    __slots__ = ("_tables",)
+
+    def __init__(self, example: Example, conventions: Mapping[type[Head], str]) -> None:
+        self._tables: dict[tuple[str, str], _Table] = {}
+        for head, convention in conventions.items():
+            for kind, entries in head.targets(example).items():
+                own = head.namespaces.get(kind)
+                if entries:
+                    table = _Table.of(entries, in_convention(convention, own) if own else "")
+                    self._tables[in_convention(convention, head.task), kind] = table
 
     def count_vocab_items(self, counter: Counter) -> None:
-        for tag in self._tags:
-            if tag is not None:
-                counter[self._namespace][tag] += 1
+        for (head, _), table in self._tables.items():
+            counter[TASKS][head] += 1
+            for name in table.names or ():
+                counter[table.namespace][name] += 1
 
     def index(self, vocab: Vocabulary) -> None:
-        self._rows = [
-            MISSING if tag is None else vocab.get_token_index(tag, self._namespace)
-            for tag in self._tags
-        ]
+        for table in self._tables.values():
+            if table.names is not None:
+                known = vocab.get_token_to_index_vocabulary(table.namespace)
+                ids = np.array([known.get(name, MISSING) for name in table.names], np.int32)
+                table.at = np.column_stack([table.at, ids])[ids != MISSING]
+                table.names, table.probability = None, table.probability[ids != MISSING]
+
+    def get_padding_lengths(self) -> dict[str, int]:
+        return {}
+
+    def as_tensor(self, padding_lengths: dict[str, int]) -> Any:
+        return self._tables
+
+    def batch_tensors(self, tensor_list: list[Any]) -> dict[str, dict[str, Target]]:
+        rows = defaultdict(list)
+        for row, tables in enumerate(tensor_list):
+            for key, table in tables.items():
+                rows[key].append((row, table))
+        targets: dict[str, dict[str, Target]] = {}
+        for (head, kind), own in rows.items():
+            owners = np.repeat([row for row, _ in own], [len(table.at) for _, table in own])
+            at = np.column_stack([owners, np.concatenate([table.at for _, table in own])])
+            probability = np.concatenate([table.probability for _, table in own])
+            target = Target(torch.from_numpy(at).long(), torch.from_numpy(probability))
+            targets.setdefault(head, {})[kind] = target
+        return targets
+
+    def human_readable_repr(self) -> list[str]:
+        return sorted({head for head, _ in self._tables})
+
+    def __len__(self) -> int:
+        return len(self._tables)
 
 
-class ArcsField(_RowsField):
-    """(dependent, head, label) rows. Padding has dependent 0."""
+class JsonField(MetadataField):
+    """A sentence or an example."""
 
-    __slots__ = ("_arcs",)
-    _blank = (0, 0, 0)
-
-    def __init__(self, arcs: list[tuple[int, int, str]]) -> None:
-        self._arcs, self._length = arcs, len(arcs)
-
-    def count_vocab_items(self, counter: Counter) -> None:
-        for _, head, label in self._arcs:
-            counter[LABELS][label] += 1
-            if head == 0:
-                counter[ROOT_LABELS][label] += 1
-
-    def index(self, vocab: Vocabulary) -> None:
-        ids = vocab.get_token_to_index_vocabulary(LABELS)
-        self._rows = [(word, head, ids.get(label, UNSEEN)) for word, head, label in self._arcs]
-
-
-class SentenceField(MetadataField):
     def human_readable_repr(self) -> dict[str, Any]:
         return self.metadata.to_json()
 
     def __str__(self) -> str:
-        return self.metadata.text
+        return self.human_readable_repr()["text"]

@@ -3,25 +3,37 @@
 import logging
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from allennlp.data import DatasetReader, Field, Instance, TokenIndexer
 from allennlp.data.fields import TextField
 
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.readers import read_sentences
-from csdg_allennlp.graphs.sentence import Sentence, Word
+from csdg_allennlp.graphs.corpora import corpus_records
+from csdg_allennlp.graphs.readers import Record, attempt, valid_sentences
+from csdg_allennlp.graphs.sentence import MAX_WORDS, Sentence, Word
 from csdg_allennlp.knowledge.annotator import Annotator
 from csdg_allennlp.plugin.assets import local_path
-from csdg_allennlp.plugin.dataset_readers.fields import ArcsField, SentenceField
-from csdg_allennlp.plugin.dataset_readers.indexers import WordToken, piece_indexer
+from csdg_allennlp.plugin.dataset_readers.corpus import CorpusFile, corpus_files
+from csdg_allennlp.plugin.dataset_readers.fields import JsonField, TargetsField
+from csdg_allennlp.plugin.dataset_readers.indexers import (
+    CountedWordIndexer,
+    WordToken,
+    piece_indexer,
+)
+from csdg_allennlp.plugin.heads.base import Example, Head
+from csdg_allennlp.text.batching import chunks
+from csdg_allennlp.text.segmentation import unit_spans
 
 logger = logging.getLogger(__name__)
 
+_ANNOTATED_AT_ONCE = 2000
+
 
 class SentenceReader(DatasetReader):
-    """Reads a file, a URL, a list of them, or a mapping from treebank names to them.
+    """Streams the files of a data path, in any corpus format.
 
     `skip_invalid` logs and leaves out malformed sentences, which otherwise stop the run.
     """
@@ -39,70 +51,115 @@ class SentenceReader(DatasetReader):
             manual_distributed_sharding=True, manual_multiprocess_sharding=True, **kwargs
         )
         self.token_indexers = token_indexers
+        self.tokenizer = indexer.tokenizer if (indexer := piece_indexer(token_indexers)) else None
         self._encoding, self._skip_invalid = encoding, skip_invalid
+        self._types: dict[str, frozenset[str]] = {}
+
+    def heads(self) -> list[type[Head]]:
+        """Those that it makes targets for."""
+        raise NotImplementedError
 
     def _read(self, file_path: Any) -> Iterator[Instance]:
-        sentences = list(self.sentences(file_path))
-        counts = Counter(word.form.lower() for sentence in sentences for word in sentence.words)
-        own = list(self.shard_iterable(sentences))
-        self.annotate(own)
-        for sentence in own:
-            yield self.text_to_instance(sentence, counts=counts)
+        found: Iterable[tuple[CorpusFile, Sentence]] = (
+            (file, one) for file in corpus_files(file_path) for one in self._file_sentences(file)
+        )
+        counts: Counter[str] = Counter()
+        if any(isinstance(one, CountedWordIndexer) for one in self.token_indexers.values()):
+            found = list(found)
+            counts.update(word.form.lower() for _, sentence in found for word in sentence.words)
+        for chunk in chunks(self.shard_iterable(found), _ANNOTATED_AT_ONCE):
+            tagged = self._annotated([sentence for _, sentence in chunk])
+            for (file, sentence), own in zip(chunk, tagged, strict=True):
+                types = frozenset() if sentence.names is None else self._entity_types(file)
+                yield self._instance(sentence, Example(own, types), file, counts)
 
-    def sentences(self, paths: Any, treebank: str | None = None) -> Iterator[Sentence]:
-        if isinstance(paths, str | os.PathLike):
-            yield from self._file_sentences(os.fspath(paths), treebank)
-        elif isinstance(paths, Sequence):
-            for path in paths:
-                yield from self.sentences(path, treebank)
-        else:
-            for name, path in paths.items():
-                yield from self.sentences(path, name)
+    def sentences(self, paths: Any) -> Iterator[Sentence]:
+        return (one for file in corpus_files(paths) for one in self._file_sentences(file))
 
-    def _file_sentences(self, path: str, treebank: str | None) -> Iterator[Sentence]:
-        indexer = piece_indexer(self.token_indexers)
+    def _records(self, file: CorpusFile) -> Iterator[Record]:
+        return corpus_records(local_path(file.path), self._encoding, file.format, file.path)
+
+    def _file_sentences(self, file: CorpusFile) -> Iterator[Sentence]:
         is_empty = True
-        for sentence in read_sentences(local_path(path), self._encoding, path, self._reject):
-            try:
-                sentence.check_length()
-                if indexer:
-                    indexer.tokenizer((word.form for word in sentence.words), sentence.source)
-            except InputError as error:
-                self._reject(error)
-                continue
-            if sentence.words:
-                sentence.treebank = sentence.treebank or treebank
+        checked = (attempt(self._checked, record) for record in self._records(file))
+        for sentence in valid_sentences(checked, self._reject):
+            if sentence.words or sentence.text.strip():
+                sentence.treebank = sentence.treebank or file.treebank
                 is_empty = False
                 yield sentence
         if is_empty:
-            raise InputError("the file holds no sentences", path)
+            raise InputError("the file holds no sentences", file.path)
+
+    def _checked(self, record: Record) -> Record:
+        if isinstance(record, Sentence):
+            record.check_length()
+            forms = _forms(record)
+            if forms and not record.words and record.names is None:
+                raise InputError('the record has no "words" or "entities"', record.source)
+            if len(forms) > MAX_WORDS:
+                cause = f"the text has over {MAX_WORDS:,} characters; split it into sentences"
+                raise InputError(cause, record.source)
+            if self.tokenizer:
+                self.tokenizer(forms, record.source)
+        return record
+
+    def _entity_types(self, file: CorpusFile) -> frozenset[str]:
+        if file.path not in self._types:
+            if not os.path.isfile(local_path(file.path)):
+                raise InputError(
+                    "a corpus of names is read twice, so it cannot be a pipe", file.path
+                )
+            sentences = valid_sentences(self._records(file), lambda error: None)
+            self._types[file.path] = frozenset(name[2] for s in sentences for name in s.names or ())
+        return self._types[file.path]
 
     def _reject(self, error: InputError) -> None:
         if not self._skip_invalid:
             raise InputError(f"{error} (the reader's skip_invalid leaves such sentences out)")
         logger.warning("skipped %s", error)
 
-    def annotate(self, sentences: Sequence[Sentence]) -> None:
+    def _annotated(self, sentences: list[Sentence]) -> list[Sentence]:
+        """Copies, since prediction annotates afresh once it has its own POS tags."""
         if self.annotator:
+            sentences = [sentence.copy() for sentence in sentences]
             self.annotator.fill(sentences)
+        return sentences
 
-    def text_to_instance(
-        self, sentence: Sentence, gold: bool = True, counts: Mapping[str, int] | None = None
+    def text_to_instance(self, sentence: Sentence) -> Instance:
+        types = frozenset(kind for *_, kind in sentence.names or ())
+        example = Example(self._annotated([sentence])[0], types)
+        instance = self._instance(sentence, example, CorpusFile(), {})
+        self.apply_token_indexers(instance)
+        return instance
+
+    def _instance(
+        self, sentence: Sentence, example: Example, file: CorpusFile, counts: Mapping[str, int]
     ) -> Instance:
-        tokens = TextField([_token(word, counts or {}) for word in sentence.words])
-        fields = {"tokens": tokens, "sentences": SentenceField(sentence), **self._fields(sentence)}
-        if gold:
-            fields["arcs"] = ArcsField(self.gold_arcs(sentence))
-        return Instance(fields)
+        conventions = {head: file.convention_of(head.task) for head in self.heads()}
+        targets = TargetsField(replace(example, tokenizer=self.tokenizer), conventions)
+        sentence.soft = example.sentence.soft = None  # the targets hold it in less memory
+        gold = {"examples": JsonField(example), "targets": targets}
+        return Instance(self.input_fields(sentence, counts) | gold)
+
+    def input_fields(
+        self, sentence: Sentence, counts: Mapping[str, int] | None = None
+    ) -> dict[str, Field]:
+        """Text without words has its units for tokens."""
+        words = sentence.words or [Word(0, form) for form in _forms(sentence)]
+        tokens = TextField([_token(word, counts or {}) for word in words])
+        return {"tokens": tokens, "sentences": JsonField(sentence)}
 
     def apply_token_indexers(self, instance: Instance) -> None:
+        """Also gives the example what is too large to travel between workers with it."""
         instance["tokens"].token_indexers = self.token_indexers
+        if "examples" in instance:
+            example = instance["examples"].metadata
+            example.tokenizer, example.annotator = self.tokenizer, self.annotator
 
-    def _fields(self, sentence: Sentence) -> dict[str, Field]:
-        raise NotImplementedError
 
-    def gold_arcs(self, sentence: Sentence) -> list[tuple[int, int, str]]:
-        raise NotImplementedError
+def _forms(sentence: Sentence) -> list[str]:
+    text = sentence.text
+    return [word.form for word in sentence.words] or [text[a:b] for a, b in unit_spans(text)]
 
 
 def _token(word: Word, counts: Mapping[str, int]) -> WordToken:

@@ -16,7 +16,7 @@ from csdg_allennlp.knowledge.index import name_key
 from csdg_allennlp.knowledge.sources import typed_names
 from csdg_allennlp.knowledge.tables import Report
 from csdg_allennlp.plugin.assets import local_path
-from csdg_allennlp.plugin.dataset_readers.fields import TagsField
+from csdg_allennlp.plugin.dataset_readers.fields import TagField
 from csdg_allennlp.plugin.dataset_readers.indexers import piece_indexer
 
 logger = logging.getLogger(__name__)
@@ -79,7 +79,7 @@ class TypedEntitiesReader(DatasetReader):
             yield self.text_to_instance(name, kind)
 
     def text_to_instance(self, name: str, kind: str) -> Instance:
-        fields = {"types": TagsField([kind], TYPES), "entities": MetadataField((name, kind))}
+        fields = {"types": TagField(kind, TYPES), "entities": MetadataField((name, kind))}
         return Instance({"tokens": TextField([Token(name)]), **fields})
 
     def apply_token_indexers(self, instance: Instance) -> None:

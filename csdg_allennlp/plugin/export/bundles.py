@@ -1,8 +1,9 @@
-"""A trained parser, with its knowledge source, as the files of a bundle."""
+"""A trained parser, with its config and knowledge source, as the files of a bundle."""
 
 import io
+import json
 import os
-import warnings
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -14,100 +15,97 @@ from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs.files import StrPath
 from csdg_allennlp.knowledge.annotator import Annotator
 from csdg_allennlp.knowledge.knn import Typer
-from csdg_allennlp.pipeline.graph_engine import GraphEngine
-from csdg_allennlp.plugin.archives import open_archive
-from csdg_allennlp.plugin.engines import engine_for
+from csdg_allennlp.pipeline.spec import STAGES
+from csdg_allennlp.plugin.archives import open_archive, stored_config
+from csdg_allennlp.plugin.assets import TRANSFORMER, transformer_description
+from csdg_allennlp.plugin.configs import with_files_from
 from csdg_allennlp.plugin.export.quantization import halve_weights, quantize
+from csdg_allennlp.plugin.export.tracing import trace
+from csdg_allennlp.plugin.heads.base import TASKS, tags_of
+from csdg_allennlp.plugin.models.csdg_parser import CsdgParser
+from csdg_allennlp.plugin.network import ParserNetwork
 from csdg_allennlp.plugin.typers import TorchEmbedding
-from csdg_allennlp.runtime.bundle import write_bundle
-from csdg_allennlp.text.segmentation import UserDictionary
+from csdg_allennlp.runtime.bundle import OnnxEmbedding, write_bundle
 
-_OPSET = 17
-
-
-class _Stage(torch.nn.Module):
-    def __init__(self, model: torch.nn.Module, method: str) -> None:
-        super().__init__()
-        self.model, self._method = model, method
-
-    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
-        return getattr(self.model, self._method)(*inputs)
+# Stands in a bundle's config for the paths of the machine that trained it.
+_ITSELF = "bundle"
 
 
-def _trace(model: torch.nn.Module, method: str, *inputs: Tensor) -> bytes:
-    """Any axis may vary, but for the width of vectors."""
-    names = [f"input_{position}" for position in range(len(inputs))]
-    axes = {
-        name: {
-            axis: f"{name}_{axis}" for axis in range(min(2, one.dim() - one.is_floating_point()))
-        }
-        for name, one in zip(names, inputs, strict=True)
-    }
-    graph = io.BytesIO()
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # the tracer warns of every shape check in transformers
-        # The tracing exporter, since the newer one fixes the sequence length of an LSTM.
-        torch.onnx.export(
-            _Stage(model, method).eval(),
-            inputs,
-            graph,  # type: ignore[arg-type]
-            input_names=names,
-            dynamic_axes=axes,
-            opset_version=_OPSET,
-            dynamo=False,
-        )
-    return graph.getvalue()
-
-
-def _example_pieces() -> tuple[Tensor, Tensor]:
+def _example_pieces() -> dict[str, Tensor]:
     """With padding, so that the trace keeps the mask."""
-    return torch.ones(2, 5, dtype=torch.long), torch.arange(5) < torch.tensor([[5], [3]])
+    mask = torch.arange(5) < torch.tensor([[5], [3]])
+    return {"piece_ids": torch.ones(2, 5, dtype=torch.long), "piece_mask": mask}
+
+
+def _stage_graphs(network: ParserNetwork) -> Iterator[tuple[str, bytes]]:
+    offsets = torch.tensor([[[0, 2], [2, 3], [3, 5]], [[0, 1], [1, 3], [0, 0]]])
+    values = _example_pieces() | {"offsets": offsets, "word_mask": offsets[..., 1] > 0}
+    values |= {f"{name}_ids": torch.ones(2, 3, dtype=torch.long) for name in network.features}
+    for stage, names in STAGES.items():
+        if stage == "score_arcs" and not network.arc_head:
+            return
+        if stage == "score_labels":
+            values |= {"dependents": values["as_dependent"][0], "heads": values["as_head"][0]}
+        outputs = network.run(stage, values)
+        outputs.pop("encoded", None)  # only training reads it
+        inputs = {name: values[name] for name in names if name in values}
+        yield stage, trace(network, stage, inputs, list(outputs))
+        values |= outputs
 
 
 @torch.no_grad()
 def export_archive(archive: StrPath, target: StrPath, quantized: bool) -> None:
-    if os.path.exists(target) and os.path.exists(archive) and os.path.samefile(archive, target):
-        raise InputError("the bundle would overwrite its archive", os.fspath(target))
     model, reader = open_archive(archive)
-    engine = engine_for(model, reader, UserDictionary())
-    if not isinstance(engine, GraphEngine):
+    if not isinstance(model, CsdgParser) or not model.network.subwords or not reader.tokenizer:
         cause = "only a csdg_parser over pretrained_transformer_last_subword can be exported"
         raise InputError(cause, os.fspath(archive))
-    pieces = _example_pieces()
-    offsets = torch.tensor([[[0, 2], [2, 3], [3, 5]], [[0, 1], [1, 3], [0, 0]]])
-    words = (model.encode(*pieces)[0], offsets, *torch.ones(2, 2, 3, dtype=torch.long))
-    vectors = [one[0] for one in model.score_arcs(*words)[-2:]]
-    files = {"tokenizer.json": engine.tokenizer.json.encode()}
-    for stage, inputs, shrink in (
-        ("encode", pieces, quantize),
-        # These see padded words, where int8 rounding could depend on the batch.
-        ("score_arcs", words, halve_weights),
-        ("score_labels", vectors, halve_weights),
-    ):
-        graph = _trace(model, stage, *inputs)
+    files = {"tokenizer.json": reader.tokenizer.json.encode()}
+    for stage, graph in _stage_graphs(model.network):
+        # Later stages see padded words, where int8 rounding could depend on the batch.
+        shrink = quantize if stage == "encode" else halve_weights
         files[f"{stage}.onnx"] = shrink(graph) if quantized else graph
+    for name, content in _for_torch(model, archive).items():
+        files[name] = json.dumps(content, ensure_ascii=False).encode()
     manifest = {
         "precision": "int8" if quantized else "fp32",
-        "model": asdict(engine.spec),
-        "unknown_id": engine.tokenizer.unknown_id,
+        "model": asdict(model.spec),
+        "unknown_id": reader.tokenizer.unknown_id,
     }
-    if engine.annotator:
-        manifest["knowledge"] = _add_annotator(engine.annotator, files)
-        if quantized and "typer/embed.onnx" in files:
-            files["typer/embed.onnx"] = halve_weights(files["typer/embed.onnx"])
+    if reader.annotator:
+        manifest["knowledge"] = _add_annotator(reader.annotator, files, quantized)
     write_bundle(target, manifest, files)
 
 
-def _add_annotator(annotator: Annotator, files: dict[str, bytes]) -> dict[str, Any]:
+def _for_torch(model: CsdgParser, archive: StrPath) -> dict[str, Any]:
+    """What rebuilds the network, less the heads of other conventions, which do not predict."""
+    namespaces = sorted(name for name in model.vocab.get_namespaces() if "-" not in name)
+    vocabulary = {name: tags_of(model.vocab, name) for name in namespaces}
+    vocabulary[TASKS] = [name for name in model.network.heads if "-" not in name]
+    description = transformer_description(os.fspath(archive), None) | {"model_name": _ITSELF}
+    description["config"].pop("_name_or_path", None)
+    return {
+        "config.json": with_files_from(_ITSELF, stored_config(archive)),
+        "vocabulary.json": vocabulary,
+        TRANSFORMER: description,
+    }
+
+
+def _add_annotator(
+    annotator: Annotator, files: dict[str, bytes], quantized: bool
+) -> dict[str, Any]:
     files["knowledge.index"] = annotator.index.to_bytes()
     typer = annotator.typer
-    if not isinstance(typer, Typer) or not isinstance(typer.embed, TorchEmbedding):
+    if not isinstance(typer, Typer):
         return {"mode": annotator.mode}
     templates, vectors = typer.templates, io.BytesIO()
     np.save(vectors, templates.vectors, allow_pickle=False)
     files["typer/templates.npy"] = vectors.getvalue()
     files["typer/tokenizer.json"] = typer.tokenizer.json.encode()
-    files["typer/embed.onnx"] = _trace(typer.embed.model, "embed", *_example_pieces())
+    if isinstance(typer.embed, OnnxEmbedding):
+        files["typer/embed.onnx"] = typer.embed.graph
+    elif isinstance(typer.embed, TorchEmbedding):
+        graph = trace(typer.embed.model, "embed", _example_pieces(), ["vectors"])
+        files["typer/embed.onnx"] = halve_weights(graph) if quantized else graph
     settings = {
         "unknown_id": typer.tokenizer.unknown_id,
         "outcomes": templates.outcomes.tolist(),

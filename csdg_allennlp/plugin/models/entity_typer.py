@@ -10,6 +10,7 @@ from allennlp.data import TextFieldTensors, Vocabulary
 from allennlp.models import Model
 from allennlp.modules import TokenEmbedder
 from torch import Tensor, nn
+from torch.nn import functional
 
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.knowledge.knn import (
@@ -19,11 +20,11 @@ from csdg_allennlp.knowledge.knn import (
     outcome_of,
     typing_metrics,
 )
-from csdg_allennlp.pipeline.spec import FIRST_TAG
+from csdg_allennlp.pipeline.spec import FIRST_TAG, UNKNOWN
 from csdg_allennlp.plugin.dataset_readers.typed_entities import TYPES
+from csdg_allennlp.plugin.heads.base import tagger
 from csdg_allennlp.plugin.models.base import BaseModel
 from csdg_allennlp.plugin.modules.packed_linear import pack_linear_layers
-from csdg_allennlp.plugin.modules.tag_feature import tagger, tagging_loss
 from csdg_allennlp.plugin.modules.transformer import SubwordEmbedder, piece_mask_of
 
 _UNFILLED = -1
@@ -90,8 +91,8 @@ class EntityTyper(BaseModel):
         logits = self.classifier(self.dropout(first)).float()
         return first.float() if self._space == "cls" else logits.softmax(1), logits
 
-    def embed(self, piece_ids: Tensor, piece_mask: Tensor) -> tuple[Tensor]:
-        return self._encode(piece_ids, piece_mask)[:1]
+    def embed(self, piece_ids: Tensor, piece_mask: Tensor) -> dict[str, Tensor]:
+        return {"vectors": self._encode(piece_ids, piece_mask)[0]}
 
     def first_stage(self, vectors: Tensor) -> list[str]:
         scores = self.classifier(vectors) if self._space == "cls" else vectors
@@ -119,7 +120,8 @@ class EntityTyper(BaseModel):
             }
             for stage, predicted in stages.items():
                 self._counts.update((stage, *pair) for pair in zip(gold, predicted, strict=True))
-        return {"loss": tagging_loss(logits[:, None], types) / len(entities)}
+        loss = functional.cross_entropy(logits, types[:, 0], ignore_index=UNKNOWN, reduction="sum")
+        return {"loss": loss / len(entities)}
 
     def _metrics(self, counts: Counter[Any]) -> dict[str, float]:
         matrices = {stage: np.zeros((len(OUTCOMES),) * 2) for stage in ("", "mlp_")}

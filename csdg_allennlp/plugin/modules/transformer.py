@@ -1,5 +1,6 @@
 """A transformer whose pieces are pooled into words."""
 
+import os
 from functools import reduce
 from typing import Any
 
@@ -11,8 +12,9 @@ from torch.nn import functional
 from transformers import AutoConfig, AutoModel, PreTrainedModel
 from transformers.modeling_utils import no_init_weights
 
+from csdg_allennlp.errors import InputError
 from csdg_allennlp.plugin.assets import is_unpacked_archive, transformer_description
-from csdg_allennlp.text.pieces import plan_windows
+from csdg_allennlp.text.pieces import through_windows
 
 _POOLINGS = ("last", "first", "mean")
 
@@ -47,6 +49,11 @@ class SubwordEmbedder(TokenEmbedder):
         if is_unpacked_archive(serialization_dir):
             with no_init_weights():
                 self.transformer = AutoModel.from_config(config, trust_remote_code=False)
+        elif os.path.isfile(model_name):
+            # An archive or a bundle. Its weights come through the parser's `initializer`.
+            if weights != "random":
+                raise InputError("needs weights: 'random', and an initializer", model_name)
+            self.transformer = AutoModel.from_config(config, trust_remote_code=False)
         elif weights == "pretrained":
             self.transformer = AutoModel.from_pretrained(model_name, config=config).train()
         else:
@@ -66,7 +73,12 @@ class SubwordEmbedder(TokenEmbedder):
         return self.transformer.config.hidden_size
 
     def forward(self, piece_ids: Tensor, piece_ends: Tensor, mask: Tensor) -> Tensor:
-        return self.pool(self.piece_states(piece_ids, piece_ends), piece_offsets(piece_ends))
+        def encode(ids: Tensor, piece_mask: Tensor) -> dict[str, Tensor]:
+            return {"states": self.encode(ids, piece_mask)[:, 1:-1]}
+
+        piece_mask = piece_mask_of(piece_ids, piece_ends)
+        states = through_windows(encode, piece_ids, piece_mask, self.window)["states"]
+        return self.pool(states, piece_offsets(piece_ends))
 
     def encode(self, piece_ids: Tensor, piece_mask: Tensor) -> Tensor:
         """One window, between the special pieces: (batch, 1 + pieces + 1, width)."""
@@ -86,15 +98,6 @@ class SubwordEmbedder(TokenEmbedder):
         layers = output.hidden_states[-len(self.layer_mix) :]
         weights = self.layer_mix.softmax(0)
         return reduce(torch.add, (weights[index] * layer for index, layer in enumerate(layers)))
-
-    def piece_states(self, piece_ids: Tensor, piece_ends: Tensor) -> Tensor:
-        """(batch, pieces, width), for any number of pieces."""
-        mask = piece_mask_of(piece_ids, piece_ends)
-        if piece_ids.size(1) <= self.window:
-            return self.encode(piece_ids, mask)[:, 1:-1]
-        windows = plan_windows(mask.sum(1).tolist(), self.window)
-        source, mask, target = (torch.from_numpy(part).to(piece_ids.device) for part in windows)
-        return self.encode(piece_ids.flatten()[source], mask)[:, 1:-1].flatten(0, 1)[target]
 
     def pool(self, states: Tensor, offsets: Tensor) -> Tensor:
         """Piece states and (batch, words, 2) half-open offsets to (batch, words, width)."""

@@ -1,12 +1,13 @@
 """Recording what `csdg plot` draws."""
 
+import itertools
 import json
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import torch
-from allennlp.data import Batch
+from allennlp.data import Batch, Instance
 from allennlp.nn.util import move_to_device
 from allennlp.training import GradientDescentTrainer, TrainerCallback
 
@@ -15,10 +16,15 @@ from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs.files import open_output
 from csdg_allennlp.graphs.sentence import Sentence
 from csdg_allennlp.pipeline.spec import FIRST_TAG
-from csdg_allennlp.plugin.engines import InstanceEngine
 from csdg_allennlp.plugin.training.warm_start import row_namespaces
 
 _READABLE_LENGTH = 12
+_CANDIDATES = 5000
+
+
+def _unfitness(instance: Instance) -> tuple[bool, int]:
+    sentence = instance["sentences"].metadata
+    return not sentence.has_arcs, abs(len(sentence.words) - _READABLE_LENGTH)
 
 
 @TrainerCallback.register("training_pictures")
@@ -45,17 +51,17 @@ class TrainingPictures(TrainerCallback):
 
     def on_start(self, trainer: GradientDescentTrainer, is_primary: bool, **kwargs: Any) -> None:
         loader = trainer._validation_data_loader or trainer.data_loader
-        sentences = list(loader.reader.sentences(loader.data_path))
-        if self._number is None:
-            sentence = min(sentences, key=lambda one: abs(len(one.words) - _READABLE_LENGTH))
-        elif 1 <= self._number <= len(sentences):
-            sentence = sentences[self._number - 1]
-        else:
+        self._head = trainer.model.network.arc_head
+        count = self._number or _CANDIDATES
+        instances = list(itertools.islice(loader.iter_instances(), max(count, 0)))
+        if self._number is not None and not 1 <= self._number <= len(instances):
             raise InputError(f"training_pictures: there is no sentence {self._number}")
-        instance = InstanceEngine(trainer.model, loader.reader, 0).prepare(sentence)
+        instance = instances[-1] if self._number else min(instances, key=_unfitness)
+        instance.index_fields(trainer.model.vocab)
         self._inputs = Batch([instance]).as_tensor_dict()
         self._sentence: Sentence = self._inputs.pop("sentences")[0]
-        self._arcs = loader.reader.gold_arcs(sentence)
+        del self._inputs["targets"]
+        self._arcs = self._head.gold_arcs(self._sentence.words) if self._head else []
         self._record_if_due(trainer, is_primary)
 
     def on_batch(
@@ -75,7 +81,7 @@ class TrainingPictures(TrainerCallback):
         for inputs, outputs in zip(batch_inputs, batch_outputs, strict=True):
             for gold, predicted in zip(inputs["sentences"], outputs["predicted"], strict=True):
                 found = {(w.id, arc.head): arc.label for w in predicted.words for arc in w.heads}
-                for word, head, label in trainer.data_loader.reader.gold_arcs(gold):
+                for word, head, label in self._head.gold_arcs(gold.words) if self._head else ():
                     if (word, head) in found:
                         self._confusion[label, found[word, head]] += 1
 
@@ -90,9 +96,10 @@ class TrainingPictures(TrainerCallback):
             return
         self._due = [count for count in self._due if count > self._seen]
         model = trainer.model.eval()
-        scores, as_dependent, as_head = model.scores(**move_to_device(self._inputs, model.device))
+        values = model.logits(**move_to_device(self._inputs, model.device))
         words, heads = ([arc[side] for arc in self._arcs] for side in (0, 1))
-        label_scores = model.label_scorer(as_dependent[0, words], as_head[0, heads])
+        vectors = values["as_dependent"][0, words], values["as_head"][0, heads]
+        label_scores = model.network.score_labels(*vectors)["labels"]
         model.train()
         pos = {}
         if prefix := next((key for key, name in row_namespaces(model) if name == "pos"), None):
@@ -102,8 +109,8 @@ class TrainingPictures(TrainerCallback):
             "sentences": self._seen,
             "words": [word.form for word in self._sentence.words],
             "arcs": self._arcs,
-            "arc_scores": scores[0].tolist(),
-            "labels": model.labels,
+            "arc_scores": values["arcs"][0].tolist(),
+            "labels": model.spec.labels,
             "label_scores": label_scores.tolist(),
             "pos": pos,
         }

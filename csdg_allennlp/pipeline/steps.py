@@ -1,0 +1,224 @@
+"""Segment, tag, annotate and attach: one batch's way from scores to sentences.
+
+Prediction, validation and teachers all take these steps, over any `Network`.
+"""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from csdg_allennlp.graphs.decoding import Decoder
+from csdg_allennlp.graphs.knowledge_tags import span_tags, tagged_spans
+from csdg_allennlp.graphs.sentence import Arc, Sentence, Spelling, Word
+from csdg_allennlp.knowledge.annotator import Annotator
+from csdg_allennlp.pipeline.spec import FIRST_TAG, MISSING, UNKNOWN, ModelSpec, Network, Values
+from csdg_allennlp.text.batching import pad, pad_with_mask
+from csdg_allennlp.text.pieces import Pieces, PieceTokenizer, through_windows
+from csdg_allennlp.text.segmentation import UserDictionary, isolate_emoji, word_ranges
+from csdg_allennlp.text.units import Units, units_of
+
+_ARCS_AT_ONCE = 1024
+
+
+class Job(NamedTuple):
+    sentence: Sentence
+    pieces: Pieces
+    # Where words or names are to be found. `pieces` is then theirs.
+    units: Units | None
+
+    def of_units(self, scores: np.ndarray) -> np.ndarray:
+        """From a head's scores of the pieces, those of each unit's first."""
+        return scores[self.pieces.bounds[:-1]]
+
+    def word_bounds(self) -> list[int]:
+        if self.units is None:
+            return self.pieces.bounds
+        starts = (start for start, _ in self.units.spans)
+        at = dict(zip(starts, self.pieces.bounds, strict=False))
+        return [*(at[word.start] for word in self.sentence.words), len(self.pieces.ids)]
+
+
+def sigmoid(logits: np.ndarray) -> np.ndarray:
+    return np.nan_to_num((1 + np.tanh(logits.astype(np.float64) / 2)) / 2)
+
+
+def best_labels(logits: np.ndarray, heads: np.ndarray, root: int) -> np.ndarray:
+    """The root label goes on root arcs, and on no others."""
+    logits = np.nan_to_num(logits)
+    logits[:, root] = -np.inf
+    return np.where(heads == 0, root, logits.argmax(1))
+
+
+@dataclass
+class Steps:
+    spec: ModelSpec
+    network: Network
+    annotator: Annotator | None = None
+    dictionary: UserDictionary = field(default_factory=UserDictionary)
+    # Whether the encoder may see padding. Without it, int8 rounding cannot depend on the batch.
+    padding: bool = True
+
+    def job(self, sentence: Sentence, tokenizer: PieceTokenizer) -> Job:
+        if sentence.words and not self.spec.entity_tags:
+            forms = [word.form for word in sentence.words]
+            return Job(sentence, tokenizer(forms, sentence.source), None)
+        units = units_of(sentence, tokenizer)
+        return Job(sentence, units.pieces, units)
+
+    def analyse(self, jobs: Sequence[Job]) -> None:
+        """Fill in all that the model predicts."""
+        values = self.segment(jobs)
+        for row, job in enumerate(jobs):
+            job.sentence.names = None
+            if self.spec.entity_tags:
+                scores = job.of_units(values["entities"][row])[:, FIRST_TAG:]
+                mark_names(job, self.spec.name_decoder(scores))
+        self.analyse_words([job.sentence for job in jobs], self.pool(jobs, values))
+
+    def analyse_words(self, sentences: Sequence[Sentence], values: Values) -> None:
+        """The same, from `word_states` and the taggers' logits."""
+        values = values | self.tag(sentences, values)
+        if self.spec.labels:
+            self.attach(sentences, self.score_arcs(sentences, values))
+
+    def encode(self, jobs: Sequence[Job]) -> Values:
+        rows = [job.pieces.ids for job in jobs]
+        if self.padding or len(set(map(len, rows))) == 1:
+            return dict(self._encode_padded(rows))
+        values: Values = {}
+        done, longest = 0, max(map(len, rows))
+        for length, group in itertools.groupby(rows, len):
+            same = list(group)
+            for name, part in self._encode_padded(same).items():
+                if name not in values:
+                    values[name] = np.zeros((len(rows), longest, *part.shape[2:]), part.dtype)
+                values[name][done : done + len(same), :length] = part
+            done += len(same)
+        return values
+
+    def _encode_padded(self, rows: Sequence[Sequence[int]]) -> Mapping[str, np.ndarray]:
+        def encode(ids: np.ndarray, mask: np.ndarray) -> Mapping[str, np.ndarray]:
+            return self.network("encode", {"piece_ids": ids, "piece_mask": mask})
+
+        return through_windows(encode, *pad_with_mask(rows), self.spec.window)
+
+    def segment(self, jobs: Sequence[Job]) -> Values:
+        """Encode, and give raw text its words. Without a head for them, each unit is one."""
+        values = self.encode(jobs)
+        starts = values.get("words", np.ones(values["states"].shape[:2])) > 0
+        for job, own in zip(jobs, starts, strict=True):
+            if not job.sentence.words:
+                self.split_words(job, job.of_units(own).tolist())
+        return values
+
+    def split_words(self, job: Job, starts: list[bool]) -> None:
+        assert job.units
+        text, units = job.sentence.text, job.units.spans
+        isolate_emoji(text, units, starts)
+        self.dictionary.force(text, units, starts)
+        for number, (first, stop) in enumerate(word_ranges(units, starts), 1):
+            start, end = units[first][0], units[stop - 1][1]
+            job.sentence.words.append(Word(number, text[start:end], start, end))
+
+    def pool(self, jobs: Sequence[Job], values: Values) -> Values:
+        bounds = [job.word_bounds() for job in jobs]
+        offsets = np.stack([pad([row[:-1] for row in bounds]), pad([row[1:] for row in bounds])], 2)
+        values = values | {"offsets": offsets}
+        return values | dict(self.network("tag", values))
+
+    def tag(self, sentences: Sequence[Sentence], values: Values) -> Values:
+        """Fill in the missing tags, and return the ids that the parser is to read."""
+        features, ids = self.spec.features, {}
+        for name in features.keys() - {"knowledge"}:
+            ids[f"{name}_ids"] = self._choose_tags(sentences, name, values)
+        if self.annotator:  # it reads POS tags
+            self.annotator.fill(sentences)
+        if "knowledge" in features:
+            ids["knowledge_ids"] = self._choose_tags(sentences, "knowledge", values)
+        return ids
+
+    def _choose_tags(self, sentences: Sequence[Sentence], name: str, values: Values) -> np.ndarray:
+        """A given tag stays on its word, but the parser reads the model's own for an unknown one."""
+        feature = self.spec.features[name]
+        given = pad([feature.ids(sentence) for sentence in sentences])
+        if not feature.predicted:
+            return given
+        own = values[name][..., FIRST_TAG:].argmax(-1) + FIRST_TAG
+        ids = np.where((given == MISSING) | (given == UNKNOWN), own, given)
+        for sentence, row in zip(sentences, ids.tolist(), strict=True):
+            words = sentence.words
+            tags = [
+                getattr(word, name) or feature.tags[index]
+                for word, index in zip(words, row, strict=False)
+            ]
+            if name == "knowledge":
+                tags = span_tags(tagged_spans(tags), len(tags))  # a stray I- becomes a B-
+            for word, tag in zip(words, tags, strict=True):
+                if getattr(word, name) is None:
+                    setattr(word, name, tag)
+        return ids
+
+    def score_arcs(self, sentences: Sequence[Sentence], values: Values) -> Values:
+        lengths = np.array([len(sentence.words) for sentence in sentences])
+        mask = np.arange(lengths.max()) < lengths[:, None]
+        return dict(self.network("score_arcs", values | {"word_mask": mask}))
+
+    def score_labels(self, values: Values, arcs: np.ndarray) -> Iterator[np.ndarray]:
+        """The logits of (sentence, dependent, head) rows, in bounded parts."""
+        for start in range(0, len(arcs), _ARCS_AT_ONCE):
+            rows, dependents, heads = arcs[start : start + _ARCS_AT_ONCE].T
+            vectors = {
+                "dependents": values["as_dependent"][rows, dependents],
+                "heads": values["as_head"][rows, heads],
+            }
+            yield self.network("score_labels", vectors)["labels"]
+
+    def choose_arcs(self, sentences: Sequence[Sentence], logits: np.ndarray) -> np.ndarray:
+        graphs = self.spec.decoder.batch(logits, [len(sentence.words) for sentence in sentences])
+        chosen = [(row, *pair) for row, graph in enumerate(graphs) for pair in graph]
+        return np.array(chosen, dtype=np.int64).reshape(-1, 3)
+
+    def attach(self, sentences: Sequence[Sentence], values: Values) -> None:
+        """Only the chosen arcs are labelled."""
+        arcs = self.choose_arcs(sentences, values["arcs"])
+        logits = [
+            np.empty((0, len(self.spec.labels)), np.float32),
+            *self.score_labels(values, arcs),
+        ]
+        set_arcs(sentences, arcs, values["arcs"], np.concatenate(logits), self.spec)
+
+
+def mark_names(job: Job, spans: Sequence[tuple[int, int, str]]) -> None:
+    """From spans of units."""
+    assert job.units
+    units = job.units.spans
+    job.sentence.names = [
+        (units[first][0], units[stop - 1][1], kind) for first, stop, kind in spans
+    ]
+
+
+def set_arcs(
+    sentences: Sequence[Sentence],
+    arcs: np.ndarray,
+    arc_logits: np.ndarray,
+    label_logits: np.ndarray,
+    spec: ModelSpec,
+) -> None:
+    """Replace the sentences' graphs, and with them the columns that they were read from."""
+    is_graph = isinstance(spec.decoder, Decoder)  # a tree's margins are no probabilities
+    labels = best_labels(label_logits, arcs[:, 2], spec.labels.index(spec.root_label))
+    probabilities = sigmoid(arc_logits[tuple(arcs.T)]).round(4).tolist()
+    for sentence in sentences:
+        for word in sentence.words:
+            word.heads, word.spelling = [], None
+    for (row, dependent, head), label, probability in zip(
+        arcs.tolist(), labels.tolist(), probabilities, strict=True
+    ):
+        arc = Arc(head, spec.labels[label], probability if is_graph else None)
+        word = sentences[row].words[dependent - 1]
+        word.heads.append(arc)
+        if not is_graph:
+            word.spelling = Spelling("_", str(head), arc.label, "_", (arc,))  # a tree has no DEPS

@@ -1,0 +1,1 @@
+"""One head for each task: what it learns from a sentence, its logits and its loss."""

@@ -1,0 +1,110 @@
+"""What all heads share."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
+
+from allennlp.common import Registrable
+from allennlp.data import Vocabulary
+from torch import Tensor, nn
+
+from csdg_allennlp.graphs.sentence import Sentence
+from csdg_allennlp.knowledge.annotator import Annotator
+from csdg_allennlp.pipeline.spec import FIRST_TAG, Values
+from csdg_allennlp.text.pieces import PieceTokenizer
+from csdg_allennlp.text.units import Units, units_of
+
+# The vocabulary's list of the heads that the training data has targets for.
+TASKS = "tasks"
+
+# Where, then a name if the kind of target has names, then its probability: 1 in gold data.
+Entries = Sequence[Sequence[Any]]
+
+
+class Target(NamedTuple):
+    """A batch's entries of one kind. What has no entry is not annotated, and gives no loss."""
+
+    at: Tensor  # (entries, sentence + where + name id)
+    probability: Tensor  # (entries,)
+
+
+@dataclass
+class Example:
+    """A sentence as the heads learn from it, with what it takes to parse its text afresh."""
+
+    sentence: Sentence
+    # The types that its corpus marks. A name of another type may lie in its unmarked text.
+    entity_types: frozenset[str] = frozenset()
+    tokenizer: PieceTokenizer | None = None
+    annotator: Annotator | None = None
+
+    def soft(self, kind: str) -> Entries | None:
+        return (self.sentence.soft or {}).get(kind)
+
+    @cached_property
+    def units(self) -> Units:
+        assert self.tokenizer
+        return units_of(self.sentence, self.tokenizer)
+
+    def on_pieces(self, entries: Entries) -> Entries:
+        """Move entries from characters to the first pieces of the units that start there."""
+        spans, pieces = self.units
+        at = {start: piece for (start, _), piece in zip(spans, pieces.bounds, strict=False)}
+        return [(at[character], *rest) for character, *rest in entries if character in at]
+
+    def to_json(self) -> dict[str, Any]:
+        return self.sentence.to_json()
+
+
+def in_convention(convention: str, name: str) -> str:
+    """The name of a head or of a vocabulary namespace. The main convention is the empty one."""
+    return f"{convention}-{name}" if convention else name
+
+
+def tags_of(vocab: Vocabulary, namespace: str) -> list[str]:
+    return list(vocab.get_index_to_token_vocabulary(namespace).values())
+
+
+class Head(nn.Module, Registrable):
+    """Registered under its task's name, which also names its logits."""
+
+    task: ClassVar[str]
+    # The value that it reads: `states` of pieces, `word_states`, or the words once `encoded`.
+    reads: ClassVar[str]
+    # The vocabulary namespace of each kind of target that has names.
+    namespaces: ClassVar[dict[str, str]] = {}
+
+    def __init__(self, convention: str = "", weight: float = 1.0) -> None:
+        super().__init__()
+        self.convention, self.weight = convention, weight
+
+    @classmethod
+    def targets(cls, example: Example) -> dict[str, Entries]:
+        """Each kind of entry that the sentence has for this task."""
+        raise NotImplementedError
+
+    @classmethod
+    def is_taught(cls, vocab: Vocabulary, convention: str) -> bool:
+        return len(tags_of(vocab, in_convention(convention, cls.task))) > FIRST_TAG
+
+    def forward(self, states: Tensor) -> Values:
+        raise NotImplementedError
+
+    def loss(self, values: Values, targets: Mapping[str, Target]) -> Tensor:
+        """Summed over the batch. Logits that only the loss needs are added to `values`."""
+        raise NotImplementedError
+
+    def rows(self) -> Iterator[tuple[str, str]]:
+        """Prefixes of the weights whose rows stand for a namespace's entries."""
+        yield from ()
+
+
+def tagger(input_dim: int, hidden_dim: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(
+        nn.Linear(input_dim, hidden_dim), nn.GELU(), nn.Linear(hidden_dim, outputs)
+    )
+
+
+def cross_entropy(log_probabilities: Tensor, target: Target) -> Tensor:
+    return -(log_probabilities[target.at.unbind(1)] * target.probability).sum()
