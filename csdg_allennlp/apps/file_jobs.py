@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TextIO
 
-from csdg_allennlp import __version__, load
+from csdg_allennlp import Sentence, __version__, load
 from csdg_allennlp.apps.commands.options import log, progress
 from csdg_allennlp.errors import InputError, require_extra
 from csdg_allennlp.graphs.files import open_input, open_output, read_lines, remove_partials
@@ -26,10 +26,13 @@ _loaded: dict[str, Parser] = {}
 
 
 def write_parsed(
-    records: Iterable[Record], stream: TextIO, output: str, report: Callable[[str], None]
+    records: Iterable[Record],
+    stream: TextIO,
+    write: Callable[[Sentence], str],
+    report: Callable[[str], None],
 ) -> int:
     """Write the sentences, report the errors, and return how many errors there were."""
-    errors, write = 0, WRITERS[output]
+    errors = 0
     for record in records:
         if isinstance(record, InputError):
             errors += 1
@@ -70,7 +73,7 @@ class Shard:
         parsed = self._parser().parse_records(records)
         try:
             with open_output(self.target) as stream:
-                errors = write_parsed(parsed, stream, self.output, report)
+                errors = write_parsed(parsed, stream, WRITERS[self.output], report)
         except InputError as error:  # an unreadable file does not stop the others
             return {"errors": 1, "messages": [str(error)]}
         receipt = {"made_from": made_from, "errors": errors, "messages": messages}

@@ -12,7 +12,7 @@ from csdg_allennlp.graphs.files import Line, StrPath, read_lines
 from csdg_allennlp.graphs.json_format import from_json
 from csdg_allennlp.graphs.knowledge_tags import OUTSIDE, canonical_type, tagged_spans
 from csdg_allennlp.graphs.readers import Record, attempt, conll_records, jsonl_records
-from csdg_allennlp.graphs.sentence import Sentence, Word
+from csdg_allennlp.graphs.sentence import MAX_WORDS, Sentence, Word
 
 _SAMPLE_LINES = 2000
 _TAG = re.compile(r"O|([BIMES])(?:[-_]([^|]+))?")
@@ -25,7 +25,10 @@ Reader = Callable[[Iterable[Line]], Iterator[Record]]
 
 
 def corpus_records(
-    path: StrPath, encoding: str | None = None, kind: str | None = None, name: str | None = None
+    path: StrPath | None,
+    encoding: str | None = None,
+    kind: str | None = None,
+    name: str | None = None,
 ) -> Iterator[Record]:
     """Without `kind`, the format is known by the first lines."""
     if kind not in (None, *_READERS):
@@ -33,7 +36,25 @@ def corpus_records(
     lines = read_lines(path, encoding, name)
     sample, lines = _sampled(lines)
     if sample:
-        yield from _READERS[kind or _format_of(sample)](lines)
+        for record in _READERS[kind or _format_of(sample)](lines):
+            if isinstance(record, InputError) or record.words or record.text.strip():
+                yield attempt(_learnable, record)
+
+
+def _learnable(record: Record) -> Record:
+    if isinstance(record, Sentence):
+        record.check_length()
+        if not record.words and record.names is None:
+            raise InputError('the record has no "words" or "entities"', record.source)
+        if not record.words and len(record.text) > MAX_WORDS:
+            cause = f"the text has over {MAX_WORDS:,} characters; split it into sentences"
+            raise InputError(cause, record.source)
+    return record
+
+
+def marked_types(sentences: Iterable[Sentence]) -> frozenset[str]:
+    """A corpus is taken to mark every name of the types that occur in it, and no others."""
+    return frozenset(kind for sentence in sentences for *_, kind in sentence.names or ())
 
 
 def _sampled(lines: Iterable[Line]) -> tuple[list[Line], Iterator[Line]]:
@@ -133,3 +154,4 @@ _READERS: dict[str, Reader] = {
     "words": _word_records,
     "tags": _tag_records,
 }
+CORPUS_FORMATS = tuple(_READERS)

@@ -3,6 +3,7 @@
 Each kind is a list of entries: where, then a name if the kind has names, then the probability.
 """
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -20,8 +21,9 @@ _LAYOUTS = {
 }
 
 
-def to_json(sentence: Sentence) -> dict[str, Any]:
-    return sentence.to_json() | {"soft": {"version": FORMAT_VERSION} | (sentence.soft or {})}
+def format_line(sentence: Sentence) -> str:
+    soft = {"soft": {"version": FORMAT_VERSION} | sentence.soft} if sentence.soft else {}
+    return json.dumps(sentence.to_json() | soft, ensure_ascii=False, separators=(",", ":")) + "\n"
 
 
 def from_json(record: Any, sentence: Sentence) -> dict[str, list[Any]]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from csdg_allennlp.graphs.sentence import Sentence
 from csdg_allennlp.pipeline.checks import InputCheck
 from csdg_allennlp.pipeline.steps import Job, Steps
-from csdg_allennlp.text.batching import length_batches
+from csdg_allennlp.text.batching import Item, length_batches
 from csdg_allennlp.text.pieces import PieceTokenizer
 
 
@@ -26,23 +26,23 @@ class GraphEngine:
         return self.steps.job(sentence, self.tokenizer)
 
     def segment(self, jobs: Sequence[Job]) -> None:
-        self._in_batches(self.steps.segment, jobs)
+        def find_words(batch: Sequence[Job]) -> None:
+            self.steps.segment(batch)  # its states are not kept
+
+        self.in_batches(find_words, jobs, [len(job.pieces.ids) for job in jobs])
 
     def parse(self, jobs: Sequence[Job]) -> None:
-        self._in_batches(self.steps.analyse, jobs)
+        self.in_batches(self.steps.analyse, jobs, [len(job.pieces.ids) for job in jobs])
 
-    def _in_batches(self, run: Callable[[Sequence[Job]], object], jobs: Sequence[Job]) -> None:
-        lengths = [len(job.pieces.ids) for job in jobs]
+    def in_batches(
+        self, run: Callable[[Sequence[Item]], None], items: Sequence[Item], lengths: Sequence[int]
+    ) -> None:
         plan = length_batches(lengths, self.batch_pieces)
-        batches = [[jobs[index] for index in batch] for batch in reversed(plan)]
-
-        def run_and_forget(batch: Sequence[Job]) -> None:
-            run(batch)
-
+        batches = [[items[index] for index in batch] for batch in reversed(plan)]
         if self.threads == 1 or len(batches) == 1:
             for batch in batches:
                 run(batch)
         else:
             # The network releases the GIL, so one batch's Python runs beside another's products.
             with ThreadPoolExecutor(self.threads) as pool:
-                list(pool.map(run_and_forget, batches))
+                list(pool.map(run, batches))

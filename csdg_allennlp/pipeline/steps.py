@@ -4,7 +4,7 @@ Prediction, validation and teachers all take these steps, over any `Network`.
 """
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -141,7 +141,7 @@ class Steps:
         return ids
 
     def _choose_tags(self, sentences: Sequence[Sentence], name: str, values: Values) -> np.ndarray:
-        """A given tag stays on its word, but the parser reads the model's own for an unknown one."""
+        """An unknown tag stays on its word, but the parser reads the model's own."""
         feature = self.spec.features[name]
         given = pad([feature.ids(sentence) for sentence in sentences])
         if not feature.predicted:
@@ -166,15 +166,18 @@ class Steps:
         mask = np.arange(lengths.max()) < lengths[:, None]
         return dict(self.network("score_arcs", values | {"word_mask": mask}))
 
-    def score_labels(self, values: Values, arcs: np.ndarray) -> Iterator[np.ndarray]:
-        """The logits of (sentence, dependent, head) rows, in bounded parts."""
+    def score_labels(self, values: Values, arcs: np.ndarray) -> np.ndarray:
+        """The logits of (sentence, dependent, head) rows."""
+        logits = np.empty((len(arcs), len(self.spec.labels)), np.float32)
         for start in range(0, len(arcs), _ARCS_AT_ONCE):
-            rows, dependents, heads = arcs[start : start + _ARCS_AT_ONCE].T
+            part = slice(start, start + _ARCS_AT_ONCE)
+            rows, dependents, heads = arcs[part].T
             vectors = {
                 "dependents": values["as_dependent"][rows, dependents],
                 "heads": values["as_head"][rows, heads],
             }
-            yield self.network("score_labels", vectors)["labels"]
+            logits[part] = self.network("score_labels", vectors)["labels"]
+        return logits
 
     def choose_arcs(self, sentences: Sequence[Sentence], logits: np.ndarray) -> np.ndarray:
         graphs = self.spec.decoder.batch(logits, [len(sentence.words) for sentence in sentences])
@@ -184,11 +187,7 @@ class Steps:
     def attach(self, sentences: Sequence[Sentence], values: Values) -> None:
         """Only the chosen arcs are labelled."""
         arcs = self.choose_arcs(sentences, values["arcs"])
-        logits = [
-            np.empty((0, len(self.spec.labels)), np.float32),
-            *self.score_labels(values, arcs),
-        ]
-        set_arcs(sentences, arcs, values["arcs"], np.concatenate(logits), self.spec)
+        set_arcs(sentences, arcs, values["arcs"], self.score_labels(values, arcs), self.spec)
 
 
 def mark_names(job: Job, spans: Sequence[tuple[int, int, str]]) -> None:

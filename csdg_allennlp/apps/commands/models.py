@@ -1,12 +1,11 @@
 """`csdg export`, `csdg experiment` and `csdg init`."""
 
 import argparse
-import shutil
-from importlib import resources
 from pathlib import Path
 
 from csdg_allennlp.apps.commands import options
 from csdg_allennlp.apps.experiment.variants import VARIANTS
+from csdg_allennlp.apps.training import copy_configs
 from csdg_allennlp.errors import InputError, require_extra
 
 
@@ -67,16 +66,5 @@ def experiment(args: argparse.Namespace) -> None:
 
 def init(args: argparse.Namespace) -> None:
     """Copy the training configs and fixtures into a folder. Files that exist are kept."""
-    target, package = Path(args.folder), Path(str(resources.files("csdg_allennlp")))
-    for name in ("training_configs", "fixtures"):
-        # Inside the package in a wheel, and beside it in a checkout.
-        packaged = package / f"_{name}"
-        source = packaged if packaged.exists() else package.parent / name
-        for path in sorted(source.rglob("*")):
-            copy = target / name / path.relative_to(source)
-            if path.is_file() and not copy.exists():
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(path, copy)
-    if not (plugins := target / ".allennlp_plugins").exists():
-        plugins.write_text("csdg_allennlp.plugin\n")
+    copy_configs(target := Path(args.folder), "training_configs", "fixtures")
     options.log(f"next: cd {target} && allennlp train fixtures/tiny.jsonnet -s out/tiny")

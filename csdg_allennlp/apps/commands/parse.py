@@ -62,7 +62,7 @@ def parse(args: argparse.Namespace) -> int:
         parser = load(**options.model_options(args))
         with open_output(args.out) as stream:
             parsed = options.progress(parser.parse_records(records), "sentences")
-            errors = write_parsed(parsed, stream, output, options.log)
+            errors = write_parsed(parsed, stream, WRITERS[output], options.log)
             if errors and out and os.path.realpath(out) in map(os.path.realpath, args.files):
                 raise InputError("left as it was, since bad records would be lost", args.out)
     if errors:

@@ -3,8 +3,6 @@
 import copy
 import json
 import shutil
-import subprocess
-import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -13,11 +11,13 @@ from typing import Any
 
 from csdg_allennlp.apps.commands.options import log
 from csdg_allennlp.apps.experiment.variants import apply_variant
+from csdg_allennlp.apps.training import run_module, train_arguments
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs.files import open_output
 from csdg_allennlp.graphs.readers import read_sentences
 
 Results = dict[str, list[dict[str, Any]]]  # each variant's results, by seed
+_MEASURE = "csdg_allennlp.apps.experiment._measure"
 
 
 @dataclass(frozen=True)
@@ -37,29 +37,17 @@ class Run:
             resumable = any(training.glob("training_state_*.th"))
             if not resumable and training.exists():
                 shutil.rmtree(training)
-            self._call(
-                *("allennlp", "train", str(config), "-s", str(training), "--file-friendly-logging"),
-                *("--include-package", "csdg_allennlp.plugin"),
-                *(["--recover"] if resumable else []),
-            )
+            recover = ["--recover"] if resumable else []
+            run_module([*train_arguments(config, training), *recover], self.folder / "log.txt")
             (self.folder / "trained").touch()
             for checkpoint in training.glob("*.th"):
                 checkpoint.unlink()  # the archive has the weights, and these are gigabytes
         result = self.folder / "result.json"
         if not result.exists() or json.loads(result.read_bytes())["files"] != self.tests:
             log(f"measuring {self.folder}")
-            self._call(
-                "csdg_allennlp.apps.experiment._measure", str(self.folder), json.dumps(self.tests)
-            )
+            arguments = str(self.folder), json.dumps(self.tests)
+            run_module([_MEASURE, *arguments], self.folder / "log.txt")
         return json.loads(result.read_bytes())
-
-    def _call(self, *arguments: str) -> None:
-        path = self.folder / "log.txt"
-        with path.open("ab") as output:
-            done = subprocess.run([sys.executable, "-m", *arguments], stdout=output, stderr=output)
-        if done.returncode:
-            last = path.read_text(errors="replace").strip().rpartition("\n")[2]
-            raise InputError(f"the run failed: {last}", str(path))
 
 
 def plan_runs(

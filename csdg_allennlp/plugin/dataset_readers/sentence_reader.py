@@ -11,9 +11,9 @@ from allennlp.data import DatasetReader, Field, Instance, TokenIndexer
 from allennlp.data.fields import TextField
 
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.corpora import corpus_records
+from csdg_allennlp.graphs.corpora import corpus_records, marked_types
 from csdg_allennlp.graphs.readers import Record, attempt, valid_sentences
-from csdg_allennlp.graphs.sentence import MAX_WORDS, Sentence, Word
+from csdg_allennlp.graphs.sentence import Sentence, Word
 from csdg_allennlp.knowledge.annotator import Annotator
 from csdg_allennlp.plugin.assets import local_path
 from csdg_allennlp.plugin.dataset_readers.corpus import CorpusFile, corpus_files
@@ -83,24 +83,15 @@ class SentenceReader(DatasetReader):
         is_empty = True
         checked = (attempt(self._checked, record) for record in self._records(file))
         for sentence in valid_sentences(checked, self._reject):
-            if sentence.words or sentence.text.strip():
-                sentence.treebank = sentence.treebank or file.treebank
-                is_empty = False
-                yield sentence
+            sentence.treebank = sentence.treebank or file.treebank
+            is_empty = False
+            yield sentence
         if is_empty:
             raise InputError("the file holds no sentences", file.path)
 
     def _checked(self, record: Record) -> Record:
-        if isinstance(record, Sentence):
-            record.check_length()
-            forms = _forms(record)
-            if forms and not record.words and record.names is None:
-                raise InputError('the record has no "words" or "entities"', record.source)
-            if len(forms) > MAX_WORDS:
-                cause = f"the text has over {MAX_WORDS:,} characters; split it into sentences"
-                raise InputError(cause, record.source)
-            if self.tokenizer:
-                self.tokenizer(forms, record.source)
+        if isinstance(record, Sentence) and self.tokenizer:
+            self.tokenizer(_forms(record), record.source)  # refuses too many pieces
         return record
 
     def _entity_types(self, file: CorpusFile) -> frozenset[str]:
@@ -110,7 +101,7 @@ class SentenceReader(DatasetReader):
                     "a corpus of names is read twice, so it cannot be a pipe", file.path
                 )
             sentences = valid_sentences(self._records(file), lambda error: None)
-            self._types[file.path] = frozenset(name[2] for s in sentences for name in s.names or ())
+            self._types[file.path] = marked_types(sentences)
         return self._types[file.path]
 
     def _reject(self, error: InputError) -> None:
@@ -126,8 +117,7 @@ class SentenceReader(DatasetReader):
         return sentences
 
     def text_to_instance(self, sentence: Sentence) -> Instance:
-        types = frozenset(kind for *_, kind in sentence.names or ())
-        example = Example(self._annotated([sentence])[0], types)
+        example = Example(self._annotated([sentence])[0], marked_types([sentence]))
         instance = self._instance(sentence, example, CorpusFile(), {})
         self.apply_token_indexers(instance)
         return instance

@@ -1,7 +1,7 @@
 """int8 with one scale for each row of activations.
 
 ONNX Runtime's dynamic quantisation takes one scale from the whole batch, so a sentence's result
-would depend on its neighbours. Each weight keeps its torch name, with a suffix for how it is stored.
+would depend on its neighbours. Each weight keeps its torch name, with its form as a suffix.
 """
 
 from typing import Any

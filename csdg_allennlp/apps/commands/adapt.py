@@ -1,0 +1,75 @@
+"""`csdg finetune` and `csdg teach`."""
+
+import argparse
+from collections.abc import Iterable
+from pathlib import Path
+
+from csdg_allennlp import load
+from csdg_allennlp.apps.commands import options
+from csdg_allennlp.errors import require_extra
+from csdg_allennlp.graphs import soft_targets
+from csdg_allennlp.graphs.corpora import CORPUS_FORMATS, corpus_records, marked_types
+from csdg_allennlp.graphs.files import open_output, read_lines
+from csdg_allennlp.graphs.readers import Record
+from csdg_allennlp.graphs.sentence import Sentence
+
+
+def add_commands(commands: options.Commands) -> None:
+    parser = options.command(commands, "finetune", finetune)
+    parser.add_argument("train", nargs="+", metavar="TRAIN", help="words, tags, names or graphs")
+    parser.add_argument("--dev", action="append", help="default: a tenth of each TRAIN")
+    parser.add_argument("--model", help="a bundle or a model.tar.gz; default: the built-in model")
+    parser.add_argument("-o", dest="out", metavar="BUNDLE", required=True)
+    parser.add_argument("--epochs", type=options.positive, help="default: by the size of TRAIN")
+    parser.add_argument("--format", choices=CORPUS_FORMATS, help="default: by the first lines")
+    options.add_encoding(parser)
+    options.add_cuda_device(parser)
+
+    parser = options.command(commands, "teach", teach)
+    options.add_file_in_and_out(parser)
+    parser.add_argument(
+        "--model",
+        action="append",
+        help="a teacher; repeat for several; default: the built-in model",
+    )
+    parser.add_argument(
+        "--input",
+        choices=("text", "lines", "corpus"),
+        default="text",
+        help="running text (the default), a sentence a line, or a corpus whose marks are kept",
+    )
+    options.add_cuda_device(parser)
+
+
+def finetune(args: argparse.Namespace) -> None:
+    """Adapt a model to your corpora, and print its scores before and after."""
+    require_extra("train", "csdg finetune")
+    from csdg_allennlp.apps.finetune import run
+    from csdg_allennlp.apps.finetune.data import Corpus
+    from csdg_allennlp.runtime.bundle import DEFAULT_MODEL
+
+    model = Path(args.model or DEFAULT_MODEL)
+    train = [Corpus.read(path, args.encoding, args.format) for path in args.train]
+    dev = [Corpus.read(path, args.encoding, args.format) for path in args.dev or ()]
+    dev = dev or [corpus.hold_out() for corpus in train]
+    print(run.finetune(model, train, dev, Path(args.out), args.epochs, args.cuda_device))
+
+
+def teach(args: argparse.Namespace) -> int:
+    """Store the probabilities that one model or several give a text, for a student to learn."""
+    from csdg_allennlp.apps.file_jobs import write_parsed
+    from csdg_allennlp.pipeline.inputs import input_records
+    from csdg_allennlp.pipeline.parser import Parser
+    from csdg_allennlp.pipeline.teachers import Teachers
+
+    engines = [load(path, cuda_device=args.cuda_device).engine for path in args.model or [None]]
+    records: Iterable[Record]
+    if args.input == "corpus":
+        records = list(corpus_records(args.file, args.encoding))
+        types = marked_types(record for record in records if isinstance(record, Sentence))
+    else:
+        lines = (line for line in read_lines(args.file, args.encoding) if line.text.strip())
+        records, types = input_records(lines, args.input), frozenset()
+    taught = options.progress(Parser(Teachers(engines, types)).parse_records(records), "sentences")
+    with open_output(args.out) as stream:
+        return int(write_parsed(taught, stream, soft_targets.format_line, options.log) > 0)

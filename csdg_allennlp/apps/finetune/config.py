@@ -1,0 +1,49 @@
+"""The jsonnet that `csdg finetune` writes."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from csdg_allennlp.graphs.sentence import Sentence
+
+_TEMPLATE = """\
+// Written by `csdg finetune`. To train it again, in this folder:
+//   allennlp train config.jsonnet -s run --force && csdg export run/model.tar.gz -o my.csdg
+local finetune = import 'training_configs/finetune.libsonnet';
+
+// The starting model's own config.
+local stored = {stored};
+
+finetune(
+  stored,
+  start={start},
+  epochs={epochs},
+  metrics={metrics},
+) {{
+  train_data_path: {train},
+  validation_data_path: {dev},
+  trainer+: {{ cuda_device: {cuda_device} }},
+}}
+"""
+# About so many sentences are seen in all, within these bounds on the epochs.
+_SENTENCES_SEEN, _FEWEST_EPOCHS, _MOST_EPOCHS = 20_000, 3, 12
+
+
+def default_epochs(sentences: int) -> int:
+    return min(max(round(_SENTENCES_SEEN / sentences), _FEWEST_EPOCHS), _MOST_EPOCHS)
+
+
+def validation_metrics(train: Sequence[Sentence], dev: Sequence[Sentence]) -> list[str]:
+    """Those whose sum picks the best epoch."""
+    layers = {
+        "LF": lambda sentence: sentence.has_arcs,
+        "entities": lambda sentence: sentence.names,
+        "words": lambda sentence: sentence.words and not sentence.has_arcs,
+    }
+    marked = [name for name, has in layers.items() if any(map(has, train)) and any(map(has, dev))]
+    return [f"+{name}" for name in marked] or ["-loss"]
+
+
+def config_text(stored: dict[str, Any], **settings: Any) -> str:
+    literals = {name: json.dumps(value, ensure_ascii=False) for name, value in settings.items()}
+    return _TEMPLATE.format(stored=json.dumps(stored, indent=2, ensure_ascii=False), **literals)

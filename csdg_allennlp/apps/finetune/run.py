@@ -1,0 +1,100 @@
+"""Fine-tuning from start to end, in a work folder beside the new bundle."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from csdg_allennlp import load
+from csdg_allennlp.apps.commands.options import log
+from csdg_allennlp.apps.finetune.config import config_text, default_epochs, validation_metrics
+from csdg_allennlp.apps.finetune.data import Corpus, scores
+from csdg_allennlp.apps.training import copy_configs, run_module, train_arguments
+from csdg_allennlp.errors import InputError
+from csdg_allennlp.graphs.files import open_output
+from csdg_allennlp.pipeline.graph_engine import GraphEngine
+
+_TITLES = {
+    "LF": "LF, given words",
+    "UF": "UF, given words",
+    "raw_LF": "LF from raw text",
+    "words": "Word F1",
+    "POS": "POS F1",
+    "entities": "Entity F1",
+}
+
+
+def _engine(model: str | Path) -> GraphEngine:
+    engine = load(model).engine
+    if not isinstance(engine, GraphEngine):
+        cause = "only a csdg_parser over pretrained_transformer_last_subword can be fine-tuned"
+        raise InputError(cause, os.fspath(model))
+    return engine
+
+
+def work_folder(out: Path) -> Path:
+    return out.with_name(f"{out.name}.training")
+
+
+def finetune(
+    model: Path,
+    train: Sequence[Corpus],
+    dev: Sequence[Corpus],
+    out: Path,
+    epochs: int | None,
+    cuda_device: int,
+) -> str:
+    """Return a table of the dev scores before and after."""
+    from csdg_allennlp.plugin.archives import stored_config
+    from csdg_allennlp.plugin.configs import with_files_from
+    from csdg_allennlp.plugin.export.bundles import export_archive
+
+    start, work, engine = str(model.resolve()), work_folder(out).resolve(), _engine(model)
+    stored = with_files_from(start, stored_config(start))
+    before = scores(engine, dev)
+    sentences, held = ([s for one in side for s in one.sentences] for side in (train, dev))
+    epochs = epochs or default_epochs(len(sentences))
+    copy_configs(work, "training_configs", overwrite=True)
+    with open_output(config := work / "config.jsonnet") as stream:
+        text = config_text(
+            stored,
+            start=start,
+            epochs=epochs,
+            metrics=validation_metrics(sentences, held),
+            train=[
+                c.taught_by(engine).write(work / f"train-{n}.jsonl") for n, c in enumerate(train, 1)
+            ],
+            dev=[corpus.write(work / f"dev-{n}.jsonl") for n, corpus in enumerate(dev, 1)],
+            cuda_device=cuda_device,
+        )
+        stream.write(text)
+    log(f"training {config} on {len(sentences):,} sentences, with {len(held):,} for validation")
+    _train(config, work / "run", epochs)
+    export_archive(work / "run" / "model.tar.gz", out, quantized=True)
+    log(f"wrote {out}")
+    return _table(before, scores(_engine(out), dev))
+
+
+def _train(config: Path, folder: Path, epochs: int) -> None:
+    shown = 0
+
+    def show_progress() -> None:
+        nonlocal shown
+        done = len(list(folder.glob("metrics_epoch_*.json")))
+        if done > shown:
+            log(f"epoch {(shown := done)} of {epochs}")
+
+    if folder.exists():
+        shutil.rmtree(folder)
+    run_module(train_arguments(config, folder), folder.with_name("log.txt"), show_progress)
+    for checkpoint in folder.glob("*.th"):
+        checkpoint.unlink()  # the archive has the weights
+
+
+def _table(before: dict[str, float], after: dict[str, float]) -> str:
+    rows = [f"{'Dev':<18}{'before':>7}{'after':>7}"]
+    for key, title in _TITLES.items():
+        if key in after:
+            old = f"{before[key]:.2f}" if key in before else "-"
+            rows.append(f"{title:<18}{old:>7}{after[key]:7.2f}")
+    return "\n".join(rows)
