@@ -47,7 +47,8 @@ setup(
         "csdg_allennlp.runtime": ["default.csdg"],
     },
     install_requires=[
-        "charset-normalizer>=3.4,<4",
+        "chardet>=7.8,<8",
+        "loky>=3.5,<4",  # counts the cores within a container's quota
         "marisa-trie>=1.2,<2",
         "networkx>=3",
         "numpy>=1.26,<3",
@@ -55,7 +56,6 @@ setup(
         "regex",
         "tokenizers>=0.19.1,<1",  # 1.0 has another API
         "tqdm>=4.60",
-        "ufal.chu_liu_edmonds>=1.0.3",
     ],
     extras_require={
         "train": TRAIN,

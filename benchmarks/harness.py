@@ -70,9 +70,9 @@ class Bench:
     def write(self, name: str, sentences: Iterable[Sentence]) -> Path:
         """In the format of the name's suffix, or as one text a line."""
         path = self.work / name
-        write = WRITERS.get(path.suffix[1:], lambda sentence: sentence.text + "\n")
+        write = WRITERS.get(path.suffix[1:], lambda all_: (one.text + "\n" for one in all_))
         with path.open("w", encoding="utf-8") as file:
-            file.writelines(map(write, sentences))
+            file.writelines(write(sentences))
         return path
 
     def train(self, name: str, config: Path, overrides: dict, env: dict | None = None) -> Cost:

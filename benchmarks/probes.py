@@ -11,8 +11,10 @@ from functools import partial
 from pathlib import Path
 
 import csdg_allennlp
-from csdg_allennlp.graphs.files import open_output, read_lines
+from csdg_allennlp.graphs.files import read_lines
+from csdg_allennlp.graphs.outputs import open_output
 from csdg_allennlp.graphs.readers import read_sentences
+from csdg_allennlp.graphs.writers import WRITERS
 
 # The peers run at each of these token budgets, and their faster time counts.
 _PEER_BATCHES = (500, 2000)
@@ -110,7 +112,7 @@ def evaluate(path: str, test: str, precision: str = "") -> float:
 
 def parse_file(path: str, kind: str, model: str | None = None) -> float:
     """What `csdg parse` does once it has loaded, from the file to the written output."""
-    from csdg_allennlp.apps.file_jobs import write_parsed
+    from csdg_allennlp.apps.writing import write_parsed
     from csdg_allennlp.pipeline.inputs import input_records
 
     parser = csdg_allennlp.load(model)
@@ -119,7 +121,7 @@ def parse_file(path: str, kind: str, model: str | None = None) -> float:
     def job() -> None:
         with open_output(f"{SCRATCH}/out") as stream:
             parsed = parser.parse_records(input_records(read_lines(path), kind))
-            write_parsed(parsed, stream, "conllu", sys.exit)
+            write_parsed(parsed, stream, WRITERS["conllu"], sys.exit)
 
     return _seconds(job)
 

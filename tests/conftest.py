@@ -62,6 +62,30 @@ def best(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def mixed(tmp_path_factory):
+    """Every head, from corpora that each mark something else."""
+    changes = """
+        transformer:: 'fixtures/tiny_transformer',
+        embedder+:: {piece_dropout: 0, architecture: {hidden_dropout_prob: 0}},
+        train_data_path: [
+          'fixtures/train.tagged.conll',
+          {path: 'fixtures/names.jsonl', weight: 2, stream: true},
+          {path: 'fixtures/words.txt', convention: 'other'},
+        ],
+        validation_data_path: ['fixtures/train.tagged.conll', 'fixtures/names.jsonl'],
+        model+: {
+          tagger_dim: 32, pos_dim: 8, knowledge_dim: 4, dropout: 0, train_precision: 'fp32',
+          encoder+: {hidden_dim: 16, dropout: 0},
+          arc_scorer+: {hidden_dim: 32, dropout: 0}, label_scorer+: {hidden_dim: 32, dropout: 0},
+        },
+        data_loader+: {batch_tokens: 50},
+        trainer+: {
+          num_epochs: 50, optimizer: {type: 'fused_adamw', lr: 0.008}, validation_metric: '-loss',
+        }"""
+    return train("training_configs/best.jsonnet", tmp_path_factory.mktemp("mixed"), changes)
+
+
+@pytest.fixture(scope="session")
 def typer(tmp_path_factory):
     changes = """
         transformer:: 'fixtures/tiny_transformer', entities:: 'fixtures/entities.tsv',

@@ -11,6 +11,14 @@ import torch
 import csdg_allennlp
 from csdg_allennlp import InputError
 from csdg_allennlp.graphs.readers import read_sentences
+from csdg_allennlp.pipeline.parser import Parser
+from csdg_allennlp.plugin.archives import open_model
+from csdg_allennlp.plugin.engines import rebuilt_engine
+from csdg_allennlp.plugin.export.quantization import halve_weights, named_weights, quantize
+from csdg_allennlp.plugin.export.tracing import trace
+from csdg_allennlp.runtime.bundle import DEFAULT_MODEL, Bundle
+from csdg_allennlp.runtime.sessions import OnnxNetwork
+from csdg_allennlp.text.dictionary import UserDictionary
 from tests.support import ROOT, arcs_of, run, train
 
 GOLD = list(read_sentences(ROOT / "fixtures/train.conll"))
@@ -59,6 +67,10 @@ def test_an_archive_carries_its_transformer_index_and_typer(index, typer, tmp_pa
     predicted = list(read_sentences(out))
     assert predicted[0].words[0].knowledge == "B-human"
     assert csdg("export", archive, "-o", tmp_path / "bundle", "--precision", "fp32")[0] == 0
+    tuning = ["fixtures/dev.conll", "--model", tmp_path / "bundle", "--epochs", 1]
+    assert csdg("finetune", *tuning, "-o", tmp_path / "tuned")[0] == 0
+    tuned = csdg_allennlp.load(tmp_path / "tuned").pipe(read_sentences("fixtures/input.jsonl"))
+    assert [one[0].entities[0][:2] for one in tuned] == [one.entities[0][:2] for one in predicted]
     for model in archive, tmp_path / "bundle":
         again = csdg_allennlp.load(model).pipe(read_sentences("fixtures/input.jsonl"))
         for (ours,), theirs in zip(again, predicted, strict=True):
@@ -114,23 +126,38 @@ def test_members_cannot_leave_the_folder(kind, tiny, tmp_path):
     assert not outside.exists()
 
 
-def test_what_version_1_stored_still_opens(csdg):
-    (sentence,) = csdg_allennlp.load("tests/stored/archive-1.tar.gz")("猫睡了。")
-    assert [(word.form, word.pos) for word in sentence.words] == [
-        (w.form, w.pos) for w in GOLD[1].words
-    ]
-    assert arcs_of(sentence) == arcs_of(GOLD[1])
-    assert (
-        "爸爸\tNN\tNN\tB-human"
-        in csdg("annotate", "fixtures/dev.conll", "--kb", "tests/stored/index-1")[1]
-    )
+@pytest.mark.parametrize(
+    "name", ["archive-1.tar.gz", "bundle-1.csdg", "archive-2.tar.gz", "bundle-2.csdg"]
+)
+def test_stored_models_predict_what_they_did(name):
+    expected = list(read_sentences(f"tests/stored/{name.partition('.')[0]}.jsonl"))
+    found = csdg_allennlp.load(f"tests/stored/{name}")("".join(one.text for one in expected))
+    for ours, theirs in zip(found, expected, strict=True):
+        assert (arcs_of(ours), ours.names) == (arcs_of(theirs), theirs.names)
+        for word, same in zip(ours.words, theirs.words, strict=True):
+            assert (word.form, word.pos, word.knowledge) == (same.form, same.pos, same.knowledge)
+            assert word.heads[0].probability == pytest.approx(same.heads[0].probability, abs=0.01)
+
+
+@pytest.mark.parametrize("name", ["index-1", "index-2"])
+def test_stored_indexes_still_open(name, csdg):
+    tagged = csdg("annotate", "fixtures/dev.conll", "--kb", f"tests/stored/{name}")[1]
+    assert "爸爸\tNN\tNN\tB-human" in tagged
+
+
+def test_a_flipped_bit_is_noticed(tiny, tmp_path):
+    damaged = bytearray(tiny.read_bytes())
+    damaged[len(damaged) // 2] ^= 1
+    (tmp_path / "model").write_bytes(damaged)
+    with pytest.raises(InputError, match="not a usable"):
+        csdg_allennlp.load(tmp_path / "model")
 
 
 def test_newer_and_truncated_archives_are_named(tiny, tmp_path):
     def newer(content):
-        return saved(torch.load(io.BytesIO(content)) | {"format_version": torch.tensor(2)})
+        return saved(torch.load(io.BytesIO(content)) | {"format_version": torch.tensor(3)})
 
-    with pytest.raises(InputError, match="format 2 needs a newer"):
+    with pytest.raises(InputError, match="format 3 needs a newer"):
         csdg_allennlp.load(repack(tiny, tmp_path / "newer", {"weights.th": newer}))
     (tmp_path / "cut").write_bytes(tiny.read_bytes()[:5000])
     with pytest.raises(InputError, match="cut: not a usable"):
@@ -151,3 +178,50 @@ def test_bundles_give_the_archives_graphs(name, precision, agreement, request, t
     )
     assert sum(map(list.__eq__, expected, found)) >= agreement * len(items)
     assert found == [arcs_of(parser(item)[0]) for item in items]
+
+
+@pytest.mark.parametrize("name", ["tiny", "best"])
+def test_torch_rebuilds_a_bundle_exactly(name, request, tmp_path, csdg):
+    archive, path = request.getfixturevalue(name), tmp_path / "bundle"
+    csdg("export", archive, "-o", path, "--precision", "fp32")
+    before, after = (open_model(one).state_dict() for one in (archive, path))
+    assert before.keys() == after.keys() and all(before[key].equal(after[key]) for key in before)
+    assert b"fixtures/" not in path.read_bytes()
+
+
+def test_the_default_model_runs_on_torch_as_it_would_on_a_gpu(parser):
+    on_torch = Parser(rebuilt_engine(Bundle(DEFAULT_MODEL), UserDictionary(), -1))
+    texts = [sentence.text for sentence in GOLD[:5]]
+    assert [arcs_of(d[0]) for d in on_torch.pipe(texts)] == [arcs_of(parser(t)[0]) for t in texts]
+    with pytest.raises(InputError, match="format 1 only predicts"):
+        open_model("tests/stored/bundle-1.csdg")
+
+
+class Lookup(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.table, self.layer = torch.nn.Embedding(40, 32), torch.nn.Linear(32, 48)
+
+    def run(self, ids):
+        return {"out": self.layer(self.table(ids))}
+
+
+def test_quantisation_equals_the_same_rounding_in_torch():
+    def rounded(values, limit):
+        scale = values.abs().amax(-1, keepdim=True) / limit
+        return (values / scale).round() * scale
+
+    torch.manual_seed(0)
+    module, ids = Lookup().requires_grad_(False), torch.arange(40).view(2, 20)
+    graph = trace(module, "run", {"ids": ids}, ["out"])
+    table, weight = module.table.weight, module.layer.weight
+    for shrink, own_table, own_weight in [
+        (quantize, rounded(table, 127), rounded(weight, 63)),
+        (halve_weights, table.half().float(), weight.half().float()),
+    ]:
+        found = OnnxNetwork({"run": shrink(graph)})("run", {"ids": ids.numpy()})["out"]
+        expected = own_table[ids] @ own_weight.T + module.layer.bias
+        torch.testing.assert_close(torch.tensor(found), expected)
+        kept = named_weights(shrink(graph))
+        torch.testing.assert_close(torch.tensor(kept["table.weight"]), own_table)
+        torch.testing.assert_close(torch.tensor(kept["layer.weight"]), own_weight)

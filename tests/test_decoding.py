@@ -4,15 +4,16 @@ from functools import cache
 import networkx
 import numpy as np
 import pytest
-from csdg_allennlp.pipeline.arcs import attach_graphs
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from csdg_allennlp import Sentence, Word
 from csdg_allennlp.graphs.decoding import MAX_HEADS, Decoder
+from csdg_allennlp.graphs.name_decoding import NameDecoder, bioes_tags
 from csdg_allennlp.graphs.trees import best_trees, eisner, is_projective
 from csdg_allennlp.pipeline.spec import ModelSpec
+from csdg_allennlp.pipeline.steps import Steps
 from tests.support import assert_valid_graph
 
 
@@ -58,7 +59,8 @@ def test_projectivity_agrees_with_its_definition():
 def test_any_scores_give_a_valid_graph(scores):
     sentence = Sentence.from_words([Word(number, "字") for number in range(1, scores.shape[1])])
     spec = ModelSpec(["Root", "Agt"], "Root", Decoder())
-    attach_graphs([sentence], scores, lambda rows, *_: np.tile([9.0, np.nan], (len(rows), 1)), spec)
+    steps = Steps(spec, lambda _, values: {"labels": [[9.0, np.nan]] * len(values["heads"])})
+    steps.attach([sentence], {"arcs": scores, "as_dependent": scores, "as_head": scores})
     assert_valid_graph(sentence)
     assert all(0 <= arc.probability <= 1 for word in sentence.words for arc in word.heads)
 
@@ -81,3 +83,34 @@ def test_the_papers_rule_is_a_plain_threshold():
 
 def test_an_untrained_model_cannot_choose_all_pairs():
     assert len(Decoder()(np.ones((201, 201)))) <= 200 * (MAX_HEADS + 1)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_nested_cycles_give_networkxs_best_tree(seed):
+    scores = np.random.default_rng(seed).normal(size=(25, 25))
+    scores = scores + 3 * scores.T  # words that prefer each other
+    graph = networkx.DiGraph()
+    for word, head in itertools.permutations(range(25), 2):
+        if word:
+            graph.add_edge(head, word, weight=scores[word, head] - 1000 * (head == 0))
+    best = networkx.maximum_spanning_arborescence(graph)
+    expected = [next(best.predecessors(word)) for word in range(1, 25)]
+    assert best_trees(scores[None], [24], projective=False) == [expected]
+
+
+def all_names(first, length):
+    yield []
+    for start, stop in itertools.combinations(range(first, length + 1), 2):
+        for kind, rest in itertools.product("xy", list(all_names(stop, length))):
+            yield [(start, stop, kind), *rest]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_names_are_the_best_valid_spans_by_brute_force(seed):
+    tags, length = ["O", *(f"{p}-{kind}" for kind in "xy" for p in "BIES")], 1 + seed % 5
+    scores = np.random.default_rng(seed).normal(size=(length, len(tags)))
+
+    def score(spans):
+        return sum(scores[at, tags.index(tag)] for at, tag in enumerate(bioes_tags(spans, length)))
+
+    assert NameDecoder(tags)(scores) == max(all_names(0, length), key=score)

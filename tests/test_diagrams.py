@@ -47,7 +47,7 @@ def test_results_draw_themselves(parser):
 
 
 def test_every_label_is_explained_as_in_the_docs(parser):
-    assert all(map(explain, parser.engine.spec.labels))
+    assert all(map(explain, parser.engine.steps.spec.labels))
     page = (ROOT / "docs/relations.md").read_text()
     for label, (english, chinese) in (ROLES | EVENTS | MARKERS).items():
         assert f"| {label} | {english} | {chinese} |" in page

@@ -43,18 +43,10 @@ def test_the_python_page():
     assert "Tool" in run(sys.executable, "-c", "".join(blocks("docs/python.md", "python"))).stdout
 
 
-def test_the_tutorial(best, tmp_path):
-    # A folder of this name stands in for the model hub.
-    shutil.copytree("fixtures/tiny_transformer", tmp_path / "google-bert/bert-base-chinese")
-    shutil.copy(best, tmp_path / "base.tar.gz")
-    corpus = (ROOT / "fixtures/train.conll").read_text().replace("NN", "n").replace("Matl", "New")
-    for split in "train", "dev":
-        (tmp_path / f"medical.{split}.conllu").write_text(
-            corpus.replace("\t4\tAgt", "\t40\tAgt", 1)
-        )
+def test_the_tutorial(tmp_path):
     *steps, serve = "".join(blocks("docs/tutorial.md", "sh")).splitlines()
     done = run("bash", "-ec", "\n".join(steps), cwd=tmp_path)
-    assert "head 40 is out of range" in done.stderr and "not copied" not in done.stdout
+    assert re.search(r"Entity F1 +0.00 +[1-9]", done.stdout) and "NE=B-drug" in done.stdout
     port = free_port()
     with subprocess.Popen([*serve.split(), "--port", str(port)], cwd=tmp_path) as server:
         try:

@@ -3,7 +3,9 @@ import json
 import numpy as np
 
 from csdg_allennlp.apps.experiment.report import paired_bootstrap
+from csdg_allennlp.graphs.readers import read_sentences
 from tests.support import TINY_GRAPHS, metrics_of, train
+from tests.test_training import scores
 
 
 def test_the_bootstrap_tells_a_gain_from_noise():
@@ -43,4 +45,6 @@ def test_an_experiment_prints_its_tables_and_resumes(tmp_path, csdg):
 
 def test_the_ablation_config_runs(tmp_path):
     changes = TINY_GRAPHS.replace("train.conll", "dev.tagged.conll") + "trainer+: {num_epochs: 1}"
-    assert metrics_of(train("benchmarks/ablation.jsonnet", tmp_path, changes))["training_loss"] > 0
+    archive = train("benchmarks/ablation.jsonnet", tmp_path, changes)
+    expected = scores(archive, list(read_sentences("fixtures/dev.tagged.conll")))
+    assert metrics_of(archive)["best_validation_UF"] == expected["UF"] > 0

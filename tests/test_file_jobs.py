@@ -1,9 +1,14 @@
 import os
 import signal
 import subprocess
+import sys
+import threading
 import time
 
+import pytest
+
 from csdg_allennlp.graphs.readers import read_sentences
+from tests.support import run
 
 
 def outputs(folder):
@@ -53,3 +58,127 @@ def test_a_cluster_gives_the_same_output_when_a_worker_dies(tmp_path, csdg):
         assert job.returncode == 0
     assert outputs(tmp_path / "there") == outputs(tmp_path / "here")
     assert not list((tmp_path / "there").rglob("*.partial"))
+
+
+def write_texts(folder, **texts):
+    for name, text in texts.items():
+        (folder / name).mkdir()
+        (folder / name / "x.txt").write_text(text)
+    return [folder / name / "x.txt" for name in texts]
+
+
+def texts_in(folder):
+    return {name: out.split("# text = ")[1].split("\n")[0] for name, out in outputs(folder).items()}
+
+
+def test_an_input_keeps_its_own_output_from_run_to_run(tmp_path, csdg):
+    a, b, c = write_texts(tmp_path, a="猫睡了。", b="狗跑了。", c="鸟飞了。")
+    out = tmp_path / "out"
+    for path in a, b:
+        csdg("parse", path, "-o", f"{out}/")
+    assert "2 of 3 files were finished" in csdg("parse", tmp_path / "*/x.txt", "-o", out)[2]
+    expected = {
+        "x.txt.conllu": "猫睡了。",
+        "b/x.txt.conllu": "狗跑了。",
+        "c/x.txt.conllu": "鸟飞了。",
+    }
+    assert texts_in(out) == expected
+    (out / "x.txt.conllu").write_text("")
+    assert "2 of 3 files were finished" in csdg("parse", a, b, c, "-o", out)[2]
+    for receipt in (out / ".csdg").iterdir():
+        receipt.write_text("")
+        assert csdg("parse", a, b, c, "-o", out)[0] == 0
+    assert texts_in(out).items() >= expected.items()
+
+
+def test_pipes_are_read_once_and_overwrite_nothing(tmp_path):
+    script = "csdg parse <(echo 猫睡了。) -o out/;"
+    script += "csdg parse <(echo 妈妈用锅熬。) --dictionary <(echo 用锅熬) -o out/"
+    run("bash", "-ec", script, cwd=tmp_path)
+    assert sorted(texts_in(tmp_path / "out").values()) == ["妈妈用锅熬。", "猫睡了。"]
+    assert "\t用锅熬\t" in "".join(outputs(tmp_path / "out").values())
+
+
+def test_one_bad_file_spoils_no_other(tmp_path, csdg):
+    (good,) = write_texts(tmp_path, sub="猫睡了。")
+    (long := tmp_path / ("长" * 82 + ".txt")).write_text("狗跑了。")
+    (dangling := tmp_path / "link").symlink_to("nowhere")
+    status, out, err = csdg("parse", good, dangling, long)
+    assert (status, out.count("# text")) == (1, 2) and "link: No such file" in err
+    assert csdg("parse", dangling, good.parent, long, "-o", tmp_path / "out")[0] == 1
+    assert sorted(texts_in(tmp_path / "out").values()) == ["狗跑了。", "猫睡了。"]
+    assert csdg("parse", dangling, "-o", good)[0] == 1 and good.read_text() == "猫睡了。"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "parse F",
+        "parse --text 猫 --dictionary F",
+        "convert F --to conll",
+        "draw F",
+        "kb build F=food",
+        "annotate F --kb other",
+        "export F",
+        "teach F",
+        "finetune other --model F",
+    ],
+)
+def test_no_command_overwrites_its_input(command, tmp_path, csdg):
+    (source := tmp_path / "source").write_text("猫")
+    (tmp_path / "alias").symlink_to(source)
+    status, _, err = csdg(*command.replace("F", str(source)).split(), "-o", tmp_path / "alias")
+    assert (status, source.read_text()) == (1, "猫") and "both an input and the output" in err
+
+
+def test_streams_are_written_to_and_never_replaced(tmp_path, csdg, index):
+    (tmp_path / "log").write_text("earlier\n")
+    run("bash", "-ec", "csdg parse --text 猫 -o /dev/stdout >> log", cwd=tmp_path)
+    assert (tmp_path / "log").read_text().startswith("earlier\n# sent_id")
+    os.mkfifo(fifo := tmp_path / "fifo")
+    received = []
+    reader = threading.Thread(target=lambda: received.append(fifo.read_bytes()), daemon=True)
+    reader.start()
+    csdg("kb", "build", "fixtures/entities.tsv", "-o", fifo)
+    reader.join()
+    assert received == [index.read_bytes()] and fifo.is_fifo()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_full_disk_is_named(csdg):
+    status, _, err = csdg("kb", "build", "fixtures/entities.tsv", "-o", "/dev/full")
+    assert status == 1 and "/dev/full: cannot write it (No space left" in err
+
+
+def test_a_pipes_line_is_answered_at_once():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(["csdg", "parse", "--output", "jsonl"], **pipes) as job:
+        (timer := threading.Timer(60, job.kill)).start()
+        for text in "猫睡了。", "狗跑了。":
+            print(text, file=job.stdin, flush=True)
+            assert text in job.stdout.readline()
+        timer.cancel()
+    assert job.returncode == 0
+
+
+def test_sigterm_leaves_no_partial_file(tmp_path):
+    with subprocess.Popen(["csdg", "parse", "-o", tmp_path / "out"], stdin=subprocess.PIPE) as job:
+        while job.poll() is None and not list(tmp_path.iterdir()):
+            time.sleep(0.01)
+        job.terminate()
+        assert job.wait() == 143
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_cluster_without_workers_says_so(tmp_path):
+    from distributed import LocalCluster
+
+    (source,) = write_texts(tmp_path, a="猫睡了。")
+    settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+    with LocalCluster(n_workers=0, **settings) as cluster:
+        command = ["csdg", "parse", source, "-o", tmp_path / "out", "--scheduler"]
+        with subprocess.Popen([*command, cluster.scheduler_address], stderr=subprocess.PIPE) as job:
+            assert b"has no workers" in job.stderr.readline()
+            cluster.scale(1)
+            assert job.wait() == 0
+    assert texts_in(tmp_path / "out") == {"x.txt.conllu": "猫睡了。"}

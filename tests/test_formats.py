@@ -1,5 +1,6 @@
 import json
 import os
+import re
 
 import pytest
 from hypothesis import given
@@ -9,9 +10,9 @@ from csdg_allennlp import Arc, InputError, Sentence, Word
 from csdg_allennlp.graphs import files
 from csdg_allennlp.graphs.files import Line, read_lines
 from csdg_allennlp.graphs.json_format import from_json
-from csdg_allennlp.graphs.readers import conll_records, jsonl_records, read_sentences
+from csdg_allennlp.graphs.readers import conll_records, json_records, read_sentences
 from csdg_allennlp.graphs.writers import WRITERS
-from tests.support import DATA, ROOT, arcs_of, needs_data, rows
+from tests.support import DATA, ROOT, arcs_of, needs_data, rows, run
 
 CLEAN = (ROOT / "fixtures/train.tagged.conll").read_text()
 AWKWARD_CONLLU = """# newdoc
@@ -46,14 +47,14 @@ def lines_of(text):
     ],
     ids=range(9),
 )
-@pytest.mark.parametrize("sample", [1 << 20, 200, 202])
+@pytest.mark.parametrize("sample", [200_000, 201, 202])
 def test_files_as_users_save_them_read_alike(content, sample, tmp_path, csdg, monkeypatch):
     monkeypatch.setattr(files, "_SAMPLE_BYTES", sample)
     (tmp_path / "saved").write_bytes(content)
     assert csdg("convert", tmp_path / "saved", "--to", "conll") == (0, CLEAN, "")
 
 
-@given(st.text(st.characters(codec="utf-8", exclude_characters="\r\n\ufeff"), min_size=1))
+@given(st.text(st.characters(codec="utf-8", categories=["L", "N", "P", "S", "Zs"]), min_size=1))
 def test_utf8_is_never_taken_for_another_encoding(tmp_path_factory, text):
     path = tmp_path_factory.getbasetemp() / "line"
     path.write_text(text)
@@ -61,16 +62,25 @@ def test_utf8_is_never_taken_for_another_encoding(tmp_path_factory, text):
 
 
 @pytest.mark.parametrize(
-    "content",
+    ("text", "encoding"),
     [
-        "我們今天去台北看電影，然後到夜市吃東西。\n".encode("big5"),
-        "Les élèves étaient présents.".encode("latin-1"),
+        ("我們今天去台北看電影，然後到夜市吃東西。", "big5"),
+        ("猫睡了。" * 90_000, "utf-8"),
+        ("小猫在院子里睡着了。" * 20_000, "gb18030"),
     ],
+    ids=["big5", "no ascii", "long gb18030"],
 )
-def test_other_encodings_are_not_taken_for_gb18030(content, tmp_path):
-    (tmp_path / "f").write_bytes(content)
-    with pytest.raises(InputError, match="`encoding` option"):
-        list(read_lines(tmp_path / "f"))
+def test_chinese_encodings_are_read(text, encoding, tmp_path):
+    (tmp_path / "f").write_bytes(text.encode(encoding))
+    assert [line.text for line in read_lines(tmp_path / "f")] == [text]
+
+
+@pytest.mark.parametrize("bad", [b"\xff", "狼非常饿".encode()[:-1]])
+def test_a_stray_byte_spoils_only_its_line(bad, tmp_path, csdg):
+    good = "小猫在院子里睡着了。\n".encode() * 5
+    (tmp_path / "f").write_bytes(good + bad + b"\n" + good)
+    status, out, err = csdg("parse", tmp_path / "f")
+    assert (status, out.count("# text = 小猫在院子里睡着了。")) == (1, 10) and "f:6: " in err
 
 
 def test_other_encodings_need_the_option(tmp_path, csdg):
@@ -98,6 +108,9 @@ def test_other_encodings_need_the_option(tmp_path, csdg):
         ("1\t猫\t_\t_\t_\t_\t_\t_\t7\t_\n", ":1: DEPS entry '7'"),
         ('{"words": ["猫"]}\n{"words"\n', ":2: not JSON"),
         ('{"words": ["猫"], "pos": []}\n', ':1: "pos" must be a list'),
+        ('{"words": ["猫", " "]}\n', ":1: word 2 is only white space"),
+        ('[{"words": ["猫"]},\n{"words": ["狗"]', ":2: not JSON"),
+        ('[{"words": ["猫"]},\n', ":1: the array is not closed"),
         ('{"words": ["a\\tb"]}\n', ":1: word 1 must be"),
         ('{"words": ["\\ud800"]}\n', ":1: word 1 must be"),
         ('{"words": [{"form": "猫", "heads": [{"head": 2, "label": "A"}]}]}\n', ":1: head 2"),
@@ -151,7 +164,7 @@ def test_conllu_passes_through_byte_for_byte(tmp_path, csdg):
 @pytest.mark.parametrize("name", ["ud/en_ewt-ud-dev.conllu", "semeval16/news.dev.conll"])
 def test_public_files_pass_through(name):
     write = WRITERS[name.rpartition(".")[2]]
-    assert "".join(map(write, read_sentences(DATA / name))) == (DATA / name).read_text()
+    assert "".join(write(read_sentences(DATA / name))) == (DATA / name).read_text()
 
 
 @st.composite
@@ -172,8 +185,8 @@ def sentences(draw):
 @pytest.mark.parametrize("output", WRITERS)
 @given(sentences())
 def test_every_format_reads_back_what_it_wrote(output, sentence):
-    read = jsonl_records if output == "jsonl" else conll_records
-    (again,) = read(lines_of(WRITERS[output](sentence)))
+    read = json_records if "json" in output else conll_records
+    (again,) = read(lines_of("".join(WRITERS[output]([sentence]))))
     assert arcs_of(again) == arcs_of(sentence)
     assert [(w.form, w.pos, w.knowledge) for w in again.words] == [
         (w.form, w.pos, w.knowledge) for w in sentence.words
@@ -192,7 +205,7 @@ def test_damaged_conll_gives_a_sentence_or_a_located_error(at, cut, insert):
             assert str(record).startswith("f:")
         else:
             assert all(arc.head <= len(record.words) for w in record.words for arc in w.heads)
-            assert isinstance(json.loads(WRITERS["jsonl"](record))["words"], list)
+            assert isinstance(json.loads(next(WRITERS["jsonl"]([record])))["words"], list)
 
 
 KEYS = st.sampled_from(
@@ -210,3 +223,73 @@ def test_any_json_gives_a_sentence_or_a_located_error(record):
         assert isinstance(from_json(record, "f:1").text, str)
     except InputError as error:
         assert str(error).startswith("f:1: ")
+
+
+@pytest.mark.parametrize("output", WRITERS)
+@pytest.mark.parametrize("given", ["conll", "conllu"])
+def test_edits_to_a_read_sentence_are_written(given, output):
+    text = "".join(WRITERS[given](conll_records(lines_of(CLEAN))))
+    sentence = next(conll_records(lines_of(text)))
+    first, second = sentence.words[:2]
+    first.heads, first.knowledge = [Arc(2, "New")], "B-place"
+    second.heads.append(Arc(4, "Also"))
+    read = json_records if "json" in output else conll_records
+    (again,) = read(lines_of("".join(WRITERS[output]([sentence]))))
+    assert arcs_of(again)[:2] == [[(2, "New")], [(3, "mPrep"), (4, "Also")]]
+    assert again.words[0].knowledge == "B-place"
+
+
+RECORDS = [{"text": "猫睡了"}, {"words": ["狗", "跑"]}]
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        (json.dumps(RECORDS), ["猫睡了", "狗跑"]),
+        (json.dumps(RECORDS, indent=2), ["猫睡了", "狗跑"]),
+        ("\n".join(json.dumps(one, indent=1) for one in RECORDS), ["猫睡了", "狗跑"]),
+        ("# generator = x\n" + rows("1 猫 _ _", "2 睡 _ _"), ["猫睡"]),
+        (rows("1 猫 _ _", "2 睡 _ _").replace("\t", " "), ["猫睡"]),
+        ("# text mining\n\n猫睡了。", ["# text mining", "猫睡了。"]),
+        ("[1] 猫睡了。", ["[1] 猫睡了。"]),
+        ("1 2 3 4 5 6 7 8 9 10", ["1 2 3 4 5 6 7 8 9 10"]),
+    ],
+    ids=range(8),
+)
+def test_a_file_is_known_by_its_content(content, texts, tmp_path, parsed):
+    (tmp_path / "f").write_text(content)
+    assert [sentence["text"] for sentence in parsed(tmp_path / "f")] == texts
+
+
+def test_the_output_goes_by_its_suffix_in_any_case(tmp_path, csdg):
+    for name in "o.json", "O.JSONL":
+        csdg("parse", "--text", "猫睡了。狗跑了。", "-o", tmp_path / name)
+    lines = list(map(json.loads, (tmp_path / "O.JSONL").read_text().splitlines()))
+    assert json.loads((tmp_path / "o.json").read_text()) == lines and len(lines) == 2
+
+
+def test_our_conllu_suits_other_tools_and_reads_back_whole(tmp_path, csdg, parser):
+    from spacy.training.converters import conllu_to_docs
+
+    text, path = "妈妈用锅 熬小米。老师  请\u3000我们去北京。 他来了。", tmp_path / "out.conllu"
+    csdg("parse", "--text", text, "-o", path)
+    written = path.read_text()
+    assert "\tNOUN\tNN\t_\t4\tAgt\t" in written and "# sent_id = 3" in written
+    assert "SpacesAfter=\\s\\s" in written and "SpacesAfter=\\u3000" in written
+    (doc,) = conllu_to_docs(written, no_print=True)
+    assert next(doc.sents).text == "妈妈用锅 熬小米。" and (doc[0].pos_, doc[0].tag_) == (
+        "NOUN",
+        "NN",
+    )
+    for ours, read in zip(parser(text), read_sentences(path), strict=True):
+        assert [(w.form, w.start, w.pos, w.knowledge) for w in read.words] == [
+            (w.form, w.start, w.pos, w.knowledge) for w in ours.words
+        ]
+    assert csdg("convert", path, "--to", "conllu")[1] == written
+    # With UD's labels in place of the task's, nothing is left to object to.
+    path.write_text(re.sub(r"(?<=\d[\t:])[A-Za-z]+(?=[\t|])", _as_ud_label, written))
+    run("udvalidate", "--lang", "zh", "--level", 2, path)
+
+
+def _as_ud_label(match):
+    return "root" if match[0] == "Root" else "dep"

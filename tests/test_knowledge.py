@@ -13,7 +13,7 @@ from csdg_allennlp.knowledge import knn
 from csdg_allennlp.knowledge.annotator import Annotator
 from csdg_allennlp.knowledge.index import KnowledgeIndex, write_index
 from csdg_allennlp.knowledge.sources import source_entries
-from csdg_allennlp.knowledge.tables import Report
+from csdg_allennlp.text.name_lists import Report
 from tests.support import ROOT, metrics_of, run
 
 TRIPLES = """实体,属性,值
@@ -217,3 +217,43 @@ def test_the_typer_through_the_commands(typer, index, tmp_path, csdg):
     assert (
         "NN\tB-human" in csdg("annotate", "fixtures/dev.conll", "--kb", index, "--typer", typer)[1]
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("用锅 3 n", [("用锅", "")]),
+        ("用锅,3,n", [("用锅", "")]),
+        ('"用锅\n"\n小米', [("用锅", ""), ("小米", "")]),
+        ("New York时报 20 nz", [("newyork时报", "")]),
+        ("甲\n小米,food\n乙", [("甲", ""), ("小米", "food"), ("乙", "")]),
+        ("甲\n小米 粮食\n乙", [("甲", ""), ("小米", "others"), ("乙", "")]),
+        ("故宫\t5A景区", [("故宫", "others")]),
+        ("名称,类型\n李白,人物\n长安,地点", [("李白", "human"), ("长安", "place")]),
+        ("甲\niPhone 15\n你好，世界\n乙", [(n, "") for n in ("甲", "iphone15", "你好,世界", "乙")]),
+        ('实体,属性,值\n甲,描述,"一行\n乙,标签,""人物""\n三行"\n甲,标签,地点', [("甲", "place")]),
+    ],
+)
+def test_names_are_told_from_their_columns(text, expected):
+    assert entries(text) == expected
+
+
+def test_a_default_type_goes_to_the_untyped_rows(tmp_path, csdg):
+    (tmp_path / "f").write_text("猫\n锅\t工具\n碗\t工具\n")
+    assert "broken" not in csdg("kb", "build", f"{tmp_path}/f=animal", "-o", tmp_path / "kb")[2]
+    assert types_in(tmp_path / "kb", "猫", "锅") == [("animal",), ("tool",)]
+
+
+def test_any_damage_to_an_index_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr("csdg_allennlp.knowledge.index_file._KEY_BYTES_IN_A_TRIE", 300)
+    names, path = [chr(0x4E00 + n) + "名" for n in range(80)], tmp_path / "索引"
+    write_index(((name, "tool") for name in names), path)
+    assert types_in(path, *names, "无") == [("tool",)] * 80 + [None]
+    whole = path.read_bytes()
+    flips = [
+        whole[:at] + bytes([whole[at] ^ 4]) + whole[at + 1 :] for at in range(0, len(whole), 37)
+    ]
+    for damaged in [*flips, whole[:-8], whole[:20], b""]:
+        with pytest.raises(InputError, match=r"damaged|not an index|newer"):
+            index = KnowledgeIndex(damaged)
+            list(map(index.lookup, names))

@@ -1,10 +1,10 @@
 import pytest
 import torch
 from allennlp.data import Token, Vocabulary
-from csdg_allennlp.plugin.modules.losses import label_margin_loss, tree_hinge_loss
 
 from csdg_allennlp import InputError
 from csdg_allennlp.plugin.dataset_readers.indexers import WordPieceIndexer
+from csdg_allennlp.plugin.modules import scorers
 from csdg_allennlp.plugin.modules.embeddings import DroppableEmbedding
 from csdg_allennlp.plugin.modules.packed_linear import pack_linear_layers
 from csdg_allennlp.plugin.modules.self_attention_lstm import BiLstm, SelfAttentionLstm
@@ -93,11 +93,32 @@ def test_word_dropout_follows_frequency(alpha, count, kept):
     assert embedding.eval()(*inputs).mean() == 1
 
 
-def test_margin_losses():
-    gold = [torch.tensor(row) for row in ([0, 0], [1, 2], [0, 1])]
-    scores = torch.tensor([[[0.0, 0, 0], [2, 0, 1.5], [0.5, 1, 0]]])
-    # The other tree scores 1.5 + 0.5 and gets a bonus of 2; the gold one scores 3.
-    assert tree_hinge_loss(scores, gold, [2], projective=True) == 1
-    assert tree_hinge_loss(10 * scores, gold, [2], projective=True) == 0
-    labels = torch.tensor([0, 1, -1])
-    assert label_margin_loss(torch.tensor([[3.0, 1], [1, 1.5], [9, 0]]), labels) == 0.5
+def randomised(module):
+    torch.manual_seed(0)
+    for parameter in module.parameters():
+        torch.nn.init.normal_(parameter, std=0.5)
+    return module.eval()
+
+
+def test_arc_scorers_equal_their_formulas_pair_by_pair():
+    biaffine = randomised(scorers.BiaffineArcScorer(5, 4, distance_bias=True))
+    mlp, states = randomised(scorers.MlpArcScorer(5, 4)), torch.randn(40, 5)
+    for word, head, bucket in [(1, 2, 33), (3, 1, 30), (7, 0, 65), (39, 1, 0), (1, 39, 64)]:
+        d, h = biaffine.dependent(states[word]), biaffine.head(states[head])
+        product = h @ biaffine.bilinear.weight @ d + h @ biaffine.bilinear.bias
+        expected = product / 2 + biaffine.dependent_term(d)[0] + 10 * biaffine.distance[bucket]
+        torch.testing.assert_close(biaffine(states[None])[0, word, head], expected)
+        hidden = torch.tanh(mlp.dependent(states[word]) + mlp.head(states[head]))
+        torch.testing.assert_close(mlp(states[None])[0, word, head], mlp.output(hidden)[0])
+
+
+def test_label_scorers_equal_their_formulas():
+    biaffine = randomised(scorers.BiaffineLabelScorer(5, labels=3, hidden_dim=4))
+    mlp = randomised(scorers.MlpLabelScorer(5, labels=3, hidden_dim=4))
+    d, h = torch.randn(2, 6, 4)
+    weight, linear = biaffine.output["bilinear"].weight.view(3, 4, 4), biaffine.output["linear"]
+    expected = torch.nn.functional.bilinear(h, d, weight) / 2 + linear(torch.cat([d, h], 1))
+    torch.testing.assert_close(biaffine(d, h), expected)
+    first, second, both = mlp.hidden[0].weight.split(4, 1)
+    hidden = d @ first.T + h @ second.T + (d * h) @ both.T + mlp.hidden[0].bias
+    torch.testing.assert_close(mlp(d, h), mlp.output(torch.nn.functional.gelu(hidden)))

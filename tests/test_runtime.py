@@ -1,5 +1,9 @@
 import itertools
 import json
+import multiprocessing
+import os
+import pickle
+import shutil
 import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -96,7 +100,9 @@ def test_given_words_and_tags_are_used(parser):
 
 def test_a_dictionary_forces_words(tmp_path, parsed):
     (tmp_path / "words").write_bytes("用锅 12 n\r\n\r\n用锅熬\r\n米。\r\n".encode("gb18030"))
-    (sentence,) = parsed("--text", "妈妈用锅熬小米。", "--dictionary", tmp_path / "words")
+    (sentence,) = parsed(
+        "--text", "妈妈用锅熬小米。", "--dictionary", tmp_path / "words", "--force-dictionary"
+    )
     assert [word["form"] for word in sentence["words"]] == ["妈妈", "用锅熬", "小", "米。"]
 
 
@@ -166,7 +172,7 @@ def test_line_breaks_in_text_cannot_forge_conllu_rows(tmp_path, csdg):
 
 def test_files_that_are_no_model_are_named(tmp_path):
     with zipfile.ZipFile(tmp_path / "future", "w") as bundle:
-        bundle.writestr("manifest.json", '{"format_version": 2}')
+        bundle.writestr("manifest.json", '{"format_version": 3}')
     for path, message in [
         (tmp_path / "future", "newer"),
         ("LICENSE", "not a bundle"),
@@ -180,3 +186,61 @@ def test_a_missing_extra_names_its_install_command(csdg, monkeypatch):
     monkeypatch.setitem(sys.modules, "fastapi", None)
     status, _, err = csdg("serve")
     assert status == 1 and 'pip install ".[serve]"' in err
+
+
+@pytest.mark.parametrize(
+    ("word", "text", "kept"),
+    [
+        ("中国", "这是一个发展中国家。", "国家"),
+        ("生产", "学生产生了兴趣。", "学生"),
+        ("家长", "专家长期研究它。", "长期"),
+    ],
+)
+def test_a_dictionary_cuts_no_word_that_the_model_is_sure_of(word, text, kept):
+    assert kept in forms(csdg_allennlp.load(dictionary=[word])(text))
+    assert word in forms(csdg_allennlp.load(dictionary=[word], force_dictionary=True)(text))
+
+
+def test_a_dictionary_joins_words_and_gives_known_tags(tmp_path):
+    (tmp_path / "words").write_text("用锅,3,VV\nNew York时报 20 nz\n")
+    with open(tmp_path / "words") as lines:
+        parser = csdg_allennlp.load(dictionary=lines)
+    found = {word.form: word.pos for word in parser("妈妈用锅熬粥，还看New York时报。")[0].words}
+    assert found["用锅"] == "VV" and found["New York时报"] in ("NN", "NR")
+
+
+def test_unknown_tags_give_way_to_xpos_and_then_to_the_models_own(parser):
+    words = "妈妈 用 锅 熬 小米 。".split()
+
+    def graph(**tags):
+        return [word.heads for word in parser({"words": words} | tags)[0].words]
+
+    universal, odd = "NOUN ADP NOUN VERB NOUN PUNCT".split(), "NN VV NN NN VV PU".split()
+    assert graph(pos=universal) == graph() != graph(pos=odd) == graph(pos=universal, xpos=odd)
+
+
+def test_pipe_yields_what_came_before_its_source_failed(parser):
+    def source():
+        yield from TEXTS[:2]
+        raise ConnectionError
+
+    results = parser.pipe(source())
+    assert [next(results).text for _ in range(2)] == TEXTS[:2]
+    with pytest.raises(ConnectionError):
+        next(results)
+
+
+def test_a_parser_travels_to_other_processes(tmp_path):
+    model = shutil.copy(DEFAULT_MODEL, tmp_path)
+    parser = csdg_allennlp.load(model, dictionary=["用锅熬"])
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.map(parser, TEXTS[:3]) == [parser(text) for text in TEXTS[:3]]
+    os.remove(model)
+    with pytest.raises(InputError, match="has moved or changed"):
+        pickle.loads(pickle.dumps(parser))("猫")
+
+
+def test_parsing_leaves_no_telemetry(tmp_path):
+    own = {k: v for k, v in os.environ.items() if not k.startswith(("ORT_", "XDG_", "CI"))}
+    run("csdg", "parse", "--text", "猫", env=own | {"HOME": str(tmp_path)})
+    assert not list(tmp_path.iterdir())

@@ -4,6 +4,7 @@ import random
 import pytest
 from udtools import udeval
 
+from csdg_allennlp import Arc
 from csdg_allennlp.graphs.readers import read_sentences
 from csdg_allennlp.graphs.writers import format_conllu
 from tests.support import DATA, needs_data, rows
@@ -67,10 +68,10 @@ def test_tree_scores_equal_the_ud_scorers(path, tmp_path, csdg):
     for sentence in sentences:
         root = next(word.id for word in sentence.words if word.tree_arc.head == 0)
         for word in sentence.words:
-            head, label, deps = word.arc_columns
-            if head != "0":
-                head = generator.choice([head, head, str(root)])
-                word.arc_columns = head, generator.choice([label, label + ":x", "obj"]), deps
+            head, label, _ = word.tree_arc
+            if head:
+                label = generator.choice([label, label + ":x", "obj"])
+                word.heads = [Arc(generator.choice([head, head, root]), label)]
     (tmp_path / "predicted").write_text("".join(map(format_conllu, sentences)))
     official = udeval.evaluate(
         *(udeval.load_conllu_file(str(p)) for p in (path, tmp_path / "predicted"))

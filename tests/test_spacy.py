@@ -82,3 +82,42 @@ def test_a_saved_pipeline_stands_alone_and_is_found_by_entry_points(tmp_path):
         "('妈妈', 'Agt'), ('用锅熬', 'ROOT')"
         in run(sys.executable, "-c", code, cwd=tmp_path).stdout
     )
+
+
+def named_graph(doc):
+    return {t.text: [(head and head.text, label) for head, label, _ in t._.heads] for t in doc}
+
+
+def test_the_graph_outlasts_merging_cutting_and_joining(nlp):
+    doc = nlp("小猫在树下睡了。老师请我们去北京。")
+    first, second = (named_graph(sentence) for sentence in doc.sents)
+    assert len(second["我们"]) == 2
+    parts = [sentence.as_doc(copy_user_data=True) for sentence in doc.sents]
+    assert [named_graph(part) for part in parts] == [first, second]
+    joined = Doc.from_docs([nlp(sentence.text) for sentence in reversed(list(doc.sents))])
+    assert [named_graph(sentence) for sentence in joined.sents] == [second, first]
+    assert named_graph(list(doc.sents)[1].as_doc())["我们"] == second["我们"][:1]
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc.char_span(2, 5))
+    merged, after = (named_graph(sentence) for sentence in doc.sents)
+    assert after == second and merged["在树下"] == [("睡", "Loc")]
+
+
+def test_the_error_handler_gets_a_bad_doc_and_the_rest_go_on():
+    nlp, seen = pipeline(), []
+    nlp.set_error_handler(
+        lambda name, _, docs, error: seen.append((name, len(docs[0]), str(error)))
+    )
+    long = Doc(nlp.vocab, ["猫"] * 1001, sent_starts=[True] + [False] * 1000)
+    assert [doc.text for doc in nlp.pipe([long, "猫睡了。"])] == ["猫睡了。"]
+    assert seen == [("csdg", 1001, "the sentence has 1,001 words; the limit is 1,000")]
+
+
+def test_each_text_is_encoded_once_and_in_a_batch(monkeypatch):
+    nlp, batches = pipeline(threads=1), []
+    steps = nlp.tokenizer.parser.engine.steps
+    encode = steps.encode
+    monkeypatch.setattr(steps, "encode", lambda jobs: batches.append(len(jobs)) or encode(jobs))
+    found = nlp.pipe([("猫睡了。", 1), ("狗跑了。", 2)], as_tuples=True)
+    assert [(doc[1].dep_, number) for doc, number in found] == [("ROOT", 1), ("ROOT", 2)]
+    assert batches == [2] and "parser" not in vars(nlp.get_pipe("csdg"))

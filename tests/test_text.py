@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from csdg_allennlp.text import segmentation
-from csdg_allennlp.text.batching import length_batches
-from csdg_allennlp.text.pieces import plan_windows
+from csdg_allennlp.text.batching import length_batches, pad_with_mask
+from csdg_allennlp.text.pieces import through_windows
 from csdg_allennlp.text.segmentation import unit_spans
 from csdg_allennlp.text.sentences import MAX_CHARACTERS, sentence_spans
 
@@ -59,15 +59,15 @@ def test_the_fast_units_are_the_general_ones(text):
 
 @given(st.lists(st.integers(1, 40), min_size=1, max_size=4), st.integers(2, 12))
 def test_windows_return_each_piece_with_context(lengths, limit):
-    longest = max(lengths)
-    source, mask, target = plan_windows(lengths, limit)
-    for row, length in enumerate(lengths):
-        own = target[row, :length]
-        assert source.reshape(-1)[own].tolist() == list(
-            range(row * longest, row * longest + length)
-        )
-        assert mask.reshape(-1)[own].all()
-        assert (own % limit >= np.minimum(np.arange(length), limit // 4)).all()
+    ids, mask = pad_with_mask([[100 * row + n for n in range(k)] for row, k in enumerate(lengths)])
+
+    def encode(own_ids, own_mask):
+        assert own_ids.shape[1] <= limit
+        return {"ids": own_ids, "seen": own_mask, "before": own_mask.cumsum(1) - 1}
+
+    found = through_windows(encode, ids, mask, limit)
+    assert (found["ids"] == ids)[mask].all() and found["seen"][mask].all()
+    assert (found["before"] >= np.minimum(ids % 100, limit // 4))[mask].all()
 
 
 @given(st.lists(st.integers(1, 30)), st.booleans())

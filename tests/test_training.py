@@ -3,6 +3,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import threading
 import time
 from functools import partial
@@ -10,11 +11,16 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 import torch
+from allennlp.data import Batch
+from allennlp.models import load_archive
 
 import csdg_allennlp
 from csdg_allennlp import InputError
+from csdg_allennlp.graphs.json_format import from_json
 from csdg_allennlp.graphs.readers import read_sentences
 from csdg_allennlp.graphs.scoring import graph_counts, graph_metrics, total
+from csdg_allennlp.knowledge.annotator import Annotator
+from csdg_allennlp.knowledge.index import KnowledgeIndex, write_index
 from csdg_allennlp.plugin.archives import open_archive
 from tests.support import (
     ROOT,
@@ -30,7 +36,6 @@ from tests.support import (
 
 TINY = "fixtures/tiny.jsonnet"
 GOLD = list(read_sentences(ROOT / "fixtures/train.conll"))
-SHORT = "trainer+: {num_epochs: 2},"
 
 
 def scores(archive, gold):
@@ -51,7 +56,7 @@ def test_evaluate_equals_score_and_unseen_labels_are_misses(tiny, tmp_path, csdg
         .replace("Agt", "New")
         .replace("AS", "??")
     )
-    run(
+    said = run(
         "allennlp",
         "evaluate",
         tiny,
@@ -64,7 +69,7 @@ def test_evaluate_equals_score_and_unseen_labels_are_misses(tiny, tmp_path, csdg
         tmp_path / "predictions",
         "--include-package",
         "csdg_allennlp",
-    )
+    ).stderr
     evaluated = json.loads((tmp_path / "metrics").read_text())
     run(
         "allennlp",
@@ -79,6 +84,7 @@ def test_evaluate_equals_score_and_unseen_labels_are_misses(tiny, tmp_path, csdg
     )
     scored = json.loads(csdg("score", gold, tmp_path / "out", "--json")[1])
     assert scored == {key: round(evaluated[key], 2) for key in scored}
+    assert "does not know" in said and "gold labels (new, New)" in said
     assert scored["LF"] < metrics_of(tiny)["best_validation_LF"]
 
 
@@ -178,17 +184,61 @@ def test_two_workers_score_every_sentence_once(tmp_path):
     assert {key: metrics_of(archive)[f"best_validation_{key}"] for key in expected} == expected
 
 
-def test_the_paper_config_runs_with_knowledge_in_bf16_and_its_own_decoder(tmp_path):
+def test_the_paper_config_runs_with_knowledge_in_bf16(tmp_path):
     changes = TINY_GRAPHS.replace("train.conll", "dev.tagged.conll") + "knowledge:: true,"
-    changes += "trainer+: {num_epochs: 1}, model+: {decoder: 'threshold', threshold: 0.95,"
-    changes += (
-        "train_precision: 'bf16', encoder+: {hidden_dim: 16}, label_scorer+: {hidden_dim: 16}}"
-    )
-    parser = csdg_allennlp.load(train("training_configs/paper.jsonnet", tmp_path, changes))
-    (sentence,) = parser({"words": ["猫", "睡"], "pos": ["NN", "VV"], "knowledge": ["B-new", "O"]})
-    assert arcs_of(sentence) == [[], []]  # one epoch makes no arc that certain
+    changes += "trainer+: {num_epochs: 1}, model+: {train_precision: 'bf16',"
+    changes += "encoder+: {hidden_dim: 16}, label_scorer+: {hidden_dim: 16}}"
+    archive = train("training_configs/paper.jsonnet", tmp_path, changes)
+    expected = scores(archive, list(read_sentences("fixtures/dev.tagged.conll")))
+    assert metrics_of(archive)["best_validation_UF"] == expected["UF"]
     with pytest.raises(InputError, match="needs knowledge tags"):
-        parser(GOLD[0])
+        csdg_allennlp.load(archive)(GOLD[0])
+
+
+def test_the_papers_decoder_keeps_just_the_arcs_above_its_threshold(tiny):
+    archive = load_archive(tiny, overrides={"model.decoder": "threshold", "model.threshold": 0.7})
+    model, reader, kept = archive.model.eval(), archive.dataset_reader, 0
+    for gold in GOLD:
+        bare = from_json({"words": [{"form": w.form, "pos": w.pos} for w in gold.words]})
+        instance = reader.text_to_instance(bare)
+        found = model.forward_on_instance(instance)["predicted"]
+        batch = Batch([instance]).as_tensor_dict()
+        above = model.logits(batch["tokens"], batch["examples"])["arcs"][0].sigmoid() > 0.7
+        expected = {(word, head) for word, head in above.nonzero().tolist() if 0 < word != head}
+        assert {(word.id, arc.head) for word in found.words for arc in word.heads} == expected
+        kept += len(expected)
+    assert kept > len(GOLD)
+
+
+def test_a_model_that_cannot_tag_reports_unknown_tags_once_and_refuses_foreign_ones(tiny, caplog):
+    parser, words = csdg_allennlp.load(tiny), ["猫", "睡", "了"]
+    odd, universal = {"words": words, "pos": ["NN", "VV", "??"]}, ["NOUN", "VERB", "PART"]
+    list(parser.pipe([odd, odd]))
+    parser(odd)
+    assert [m for m in caplog.messages if "know" in m and "does not" in m] == [
+        "the model does not know 2 of 6 POS tags (??)"
+    ]
+    with pytest.raises(InputError, match=r"most POS tags are unknown .*NOUN"):
+        parser({"words": words, "pos": universal})
+    penn = ["NN", "VV", "AS"]
+    by_xpos = parser({"words": words, "pos": universal, "xpos": penn})[0]
+    assert by_xpos.words[0].heads == parser({"words": words, "pos": penn})[0].words[0].heads
+
+
+def test_using_the_plugin_leaves_the_process_alone():
+    code = "import os, sys, csdg_allennlp, allennlp.models, spacy; before = dict(os.environ);"
+    code += "hook = sys.excepthook; import csdg_allennlp.plugin;"
+    code += "from allennlp.common import Params; from allennlp.data import Vocabulary;"
+    code += "v = Vocabulary(tokens_to_add={'labels': ['Root', 'A'], 'root_labels': ['Root']});"
+    code += f"allennlp.models.Model.from_params(Params.from_file('{TINY}')['model'], vocab=v);"
+    code += "print(sys.excepthook is hook, list(os.environ.items() - before.items()))"
+    assert run(sys.executable, "-c", code).stdout.endswith("True []\n")
+
+
+def test_a_bad_byte_in_predicts_input_gives_no_traceback(tiny, tmp_path):
+    (tmp_path / "in").write_bytes(b'{"text": "\xff"}\n')
+    done = run("allennlp", "predict", tiny, tmp_path / "in", status=1)
+    assert "not utf-8" in done.stderr and "Traceback" not in done.stderr
 
 
 def test_best_learns_words_tags_and_graphs(best):
@@ -198,20 +248,11 @@ def test_best_learns_words_tags_and_graphs(best):
     assert_valid_graph(sentence)
 
 
-def test_small_trains_on_what_best_parsed(best, tmp_path, csdg):
-    (tmp_path / "raw").write_text("\n".join(sentence.text for sentence in GOLD))
-    assert csdg("parse", tmp_path / "raw", "--model", best, "-o", tmp_path / "silver.conll")[0] == 0
-    changes = "embedder+:: {architecture+: {hidden_size: 16}}," + SHORT
-    changes += TINY_GRAPHS.replace("fixtures/train.tagged.conll", str(tmp_path / "silver.conll"))
-    archive = train("training_configs/small.jsonnet", tmp_path, changes)
-    assert csdg("export", archive, "-o", tmp_path / "bundle")[0] == 0
-    assert_valid_graph(csdg_allennlp.load(tmp_path / "bundle")("小猫喝牛奶。")[0])
-
-
 def test_a_stock_embedder_drops_in(tmp_path):
-    changes = SHORT + "dataset_reader+: {token_indexers: {tokens: {type: 'single_id'}}},"
+    changes = "dataset_reader+: {token_indexers: {tokens: {type: 'single_id'}}},"
+    changes += "validation_data_path: self.train_data_path,"
     changes += "embedder:: {type: 'embedding', embedding_dim: 8}"
-    assert_valid_graph(csdg_allennlp.load(train(TINY, tmp_path, changes))(GOLD[0])[0])
+    assert scores(train(TINY, tmp_path, changes), GOLD)["LF"] > 70
 
 
 def test_a_warm_start_copies_rows_by_name_and_outlives_its_source(tiny, tmp_path):
@@ -223,12 +264,12 @@ def test_a_warm_start_copies_rows_by_name_and_outlives_its_source(tiny, tmp_path
     archive = train(TINY, tmp_path, changes + "trainer+: {num_epochs: 1, optimizer+: {lr: 0}}")
     os.remove(old)
     before, after = (open_archive(path)[0] for path in (tiny, archive))
-    assert "New" in after.labels and "v" in after.tags("pos")
+    assert "New" in after.spec.labels and "v" in after.tags("pos")
 
     def weights(model):
-        root = model.labels.index("Root")
+        root = model.spec.labels.index("Root")
         return (
-            model.label_scorer.output["bilinear"].weight.view(len(model.labels), -1)[root],
+            model.heads["graph"].label_scorer.output["bilinear"].weight.view(-1, 32, 32)[root],
             model.features["pos"].embedding.weight[model.tags("pos").index("PU")],
             model.projection.weight,
         )
@@ -236,15 +277,34 @@ def test_a_warm_start_copies_rows_by_name_and_outlives_its_source(tiny, tmp_path
     assert all(map(torch.equal, weights(before), weights(after)))
 
 
+def test_a_warm_start_gives_each_feature_its_own_columns(best, tmp_path):
+    changes = TINY_GRAPHS + f"model+: {{pos_dim: 0, initializer: {{archive: '{best}'}}}},"
+    changes += "trainer+: {num_epochs: 1, optimizer: {type: 'fused_adamw', lr: 0}}"
+    archive = train("training_configs/best.jsonnet", tmp_path, changes)
+    lstms = (open_archive(path)[0].encoder.layers.lstm[0].forwards for path in (best, archive))
+    before, after = (lstm.weight_ih_l0 for lstm in lstms)
+    assert after.equal(torch.cat([before[:, :32], before[:, 32 + 64 :]], 1))
+
+
+def test_knowledge_is_looked_up_after_pos_is_predicted(best, tmp_path):
+    write_index([("熬", "tool"), ("锅", "tool")], tmp_path / "kb")
+    parser = csdg_allennlp.load(best)
+    parser.engine.steps.annotator = Annotator(KnowledgeIndex(tmp_path / "kb"))
+    assert [entity.text for entity in parser(GOLD[0].text)[0].entities] == ["锅"]  # 熬 is a verb
+
+
 BASELINES = ROOT / ".venv/baselines"
 
 
 @pytest.mark.skipif(not BASELINES.exists(), reason="make test installs allennlp-models")
 def test_the_stock_baseline_runs_on_our_reader(tmp_path):
-    changes = TINY_GRAPHS + "transformer_dim:: 32, trainer+: {num_epochs: 1},"
+    changes = TINY_GRAPHS + "transformer_dim:: 32, trainer+: {num_epochs: 5},"
     changes += "model+: {tag_representation_dim: 8, encoder+: {hidden_size: 8}}"
     config = write_config("training_configs/stock_baseline.jsonnet", tmp_path / "config", changes)
     paths = {"PYTHONPATH": str(BASELINES), "NLTK_DATA": str(BASELINES / "nltk_data")}
     done = run("allennlp", "train", config, "-s", tmp_path / "run", env=os.environ | paths)
     assert "nltk_data" not in done.stderr
-    assert metrics_of(tmp_path / "run/model.tar.gz")["training_loss"] > 0
+    labels = (tmp_path / "run/vocabulary/labels.txt").read_text().split()
+    assert set(labels) == {arc.label for one in GOLD for word in one.words for arc in word.heads}
+    first = json.loads((tmp_path / "run/metrics_epoch_0.json").read_text())["training_loss"]
+    assert metrics_of(tmp_path / "run/model.tar.gz")["training_loss"] < first

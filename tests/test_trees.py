@@ -5,11 +5,11 @@ import pytest
 import csdg_allennlp
 from csdg_allennlp import InputError
 from csdg_allennlp.display.history import snapshots
-from csdg_allennlp.graphs.readers import read_sentences
+from csdg_allennlp.graphs.readers import conll_records, read_sentences
 from csdg_allennlp.graphs.trees import is_projective
 from csdg_allennlp.plugin.archives import open_archive
 from tests.support import TINY_TREES, metrics_of, run, train
-from tests.test_formats import AWKWARD_CONLLU
+from tests.test_formats import AWKWARD_CONLLU, lines_of
 
 BIST = "training_configs/bist.jsonnet"
 FAST = "data_loader+: {batch_size: 2}, trainer+: {num_epochs: 40,"
@@ -48,14 +48,16 @@ def test_evaluate_equals_score(bist, tmp_path, csdg):
     assert all(map(is_projective, trees(bist)))
 
 
-def test_prediction_changes_only_head_and_deprel(bist, tmp_path, csdg):
+def test_prediction_replaces_the_arcs_and_nothing_else(bist, tmp_path, csdg):
     def without_tree(text):
-        return [(cells := line.split("\t"))[:6] + cells[8:] for line in text.split("\n")]
+        return [(cells := line.split("\t"))[:6] + cells[9:] for line in text.split("\n")]
 
     (tmp_path / "in.conllu").write_text(AWKWARD_CONLLU.replace("\t1\tdep\t", "\t_\t_\t"))
     status, out, _ = csdg("parse", tmp_path / "in.conllu", "--model", bist)
     assert status == 0 and without_tree(out) == without_tree(AWKWARD_CONLLU)
     assert out.count("\t0\troot\t") == 1 and "SYM\t_\t_\t_\t_" not in out
+    (sentence,) = conll_records(lines_of(out))
+    assert [word.heads for word in sentence.words] == [[word.tree_arc] for word in sentence.words]
     with pytest.raises(InputError, match="needs POS tags"):
         csdg_allennlp.load(bist)(["She", "sings"])
 
@@ -76,10 +78,20 @@ def test_treebanks_vectors_and_crossing_arcs(tmp_path):
 
 
 def test_the_transformer_config_runs(tmp_path):
-    changes = TINY_TREES + "transformer:: 'fixtures/tiny_transformer', trainer+: {num_epochs: 3}"
+    changes = TINY_TREES + "transformer:: 'fixtures/tiny_transformer', " + FAST
     archive = train("training_configs/bist_transformer.jsonnet", tmp_path, changes)
-    assert metrics_of(archive)["best_validation_UAS"] > 0
-    assert all(tree.count(0) == 1 for tree in trees(archive))
+    gold = [
+        [word.tree_arc.head for word in s.words] for s in read_sentences("fixtures/trees.conllu")
+    ]
+    right = [
+        a == b
+        for pair in zip(gold, trees(archive), strict=True)
+        for a, b in zip(*pair, strict=True)
+    ]
+    assert metrics_of(archive)["best_validation_UAS"] == pytest.approx(
+        100 * sum(right) / len(right)
+    )
+    assert sum(right) > 0.6 * len(right)
 
 
 @pytest.mark.parametrize("name", ["bist", "tiny"])

@@ -2,11 +2,14 @@
 
 import argparse
 import os
+import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from csdg_allennlp import __version__
 from csdg_allennlp.apps.commands import adapt, corpus, knowledge, models, parse, pictures
+from csdg_allennlp.apps.commands.paths import protect_inputs
 from csdg_allennlp.errors import InputError, MissingExtra
 
 
@@ -18,7 +21,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         module.add_commands(commands)
     args = parser.parse_args(arguments)
     try:
-        return args.run(args) or 0
+        with _clean_termination():
+            protect_inputs(args)
+            return args.run(args) or 0
     except BrokenPipeError:
         # The reader has gone, as `head` does. Python would complain when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -28,3 +33,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         return 130
+
+
+@contextmanager
+def _clean_termination() -> Iterator[None]:
+    """SIGTERM unwinds the stack, so that unfinished files and child processes go."""
+    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)

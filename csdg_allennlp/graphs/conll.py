@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from csdg_allennlp.errors import InputError
+from csdg_allennlp.graphs.conllu_layers import read_layers
 from csdg_allennlp.graphs.files import Line
 from csdg_allennlp.graphs.knowledge_tags import OUTSIDE, canonical_tag
 from csdg_allennlp.graphs.sentence import Arc, Sentence, Spelling, Word
@@ -13,7 +14,10 @@ COLUMNS = 10
 _BLANKS = re.compile(r"[ \t]+")
 _NUMBER = re.compile(r"[0-9]{1,9}")
 _NOT_A_WORD_ID = re.compile(r"[0-9]+[-.][0-9]+")  # a multiword token or an empty node
-_NAMED_COMMENT = re.compile(r"#\s*(text|treebank)\s*= ?(.*)")
+_FIRST_ROW = re.compile(
+    r"1(-\d+)?((\t[^\t]*){9}|(\s+\S+){5}\s+(\d+|_)\s+\S+\s+(_|\d\S*:\S+)\s+\S+)"
+)
+_NAMED_COMMENT = re.compile(r"#\s*(text|treebank|layers)\s*= ?(.*)")
 
 
 def blocks(lines: Iterable[Line]) -> Iterator[list[Line]]:
@@ -39,6 +43,11 @@ def split_row(line: Line) -> list[str]:
     if len(cells) != COLUMNS:
         raise InputError(f"expected {COLUMNS} columns, found {len(cells)}", line.source)
     return cells
+
+
+def is_first_row(line: Line) -> bool:
+    """Whether it looks like a sentence's first row, with tabs or with spaces."""
+    return bool(_FIRST_ROW.fullmatch(line.text.strip()))
 
 
 def is_comment(line: Line) -> bool:
@@ -89,6 +98,7 @@ def parse_block(block: list[Line]) -> Sentence:
             word.knowledge = word.knowledge or OUTSIDE
     sentence = Sentence.from_words(words, comments.get("text"), block[0].source)
     sentence.other_lines, sentence.treebank = other_lines, comments.get("treebank")
+    read_layers(sentence, comments.get("layers", "").split())
     return sentence
 
 

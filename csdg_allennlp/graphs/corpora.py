@@ -4,19 +4,23 @@ import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from pathlib import PurePath
 
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs import conll
 from csdg_allennlp.graphs.files import Line, StrPath, read_lines
 from csdg_allennlp.graphs.json_format import from_json
 from csdg_allennlp.graphs.knowledge_tags import OUTSIDE, canonical_type, tagged_spans
-from csdg_allennlp.graphs.readers import Record, attempt, conll_records, jsonl_records
+from csdg_allennlp.graphs.readers import (
+    Record,
+    attempt,
+    conll_records,
+    json_records,
+    structured_kind,
+)
 from csdg_allennlp.graphs.sentence import MAX_WORDS, Sentence, Word
 
 _SAMPLE_LINES = 2000
 _TAG = re.compile(r"O|([BIMES])(?:[-_]([^|]+))?")
-_CONLL_ROW = re.compile(r"\s*1(-\d+)?((\t[^\t]*){6,}|(\s+\S+){5}\s+(\d+|_)\s+[!-~]+(\s+\S+){2}\s*)")
 _TAGGED_WORD = re.compile(r"(.+)/([A-Za-z][A-Za-z-]*)")
 _HAN_WORD = re.compile("[一-鿿]{2}")
 _LONGEST_LIKELY_WORD = 6
@@ -68,18 +72,16 @@ def _most(votes: list[object]) -> bool:
 
 
 def _format_of(sample: list[Line]) -> str:
-    if sample[0].text.lstrip().startswith(('{"', "{ ", "[{")):
-        return "jsonl"
     rows = [line.text.split() for line in sample]
-    if any(_CONLL_ROW.fullmatch(line.text) for line in sample):
-        return "conll"
+    structured = structured_kind(sample)[0]
+    if structured == "jsonl" or any(map(conll.is_first_row, sample)):
+        return structured or "conll"
     if _most([len(row) == 2 and row[1].isascii() and row[1].isupper() for row in rows]) or _most(
         [len(row) > 1 and row[-1].isascii() and _TAG.fullmatch(row[-1]) for row in rows]
     ):
         return "tags"
-    by_suffix = {".conll": "conll", ".conllu": "conll", ".jsonl": "jsonl", ".json": "jsonl"}
-    if kind := by_suffix.get(PurePath(sample[0].file).suffix.lower()):
-        return kind
+    if structured or sample[0].text.startswith("1\t"):
+        return "conll"  # broken, as its reader will say
     tokens = [token for row in rows for token in row]
     if len(tokens) < 2 * len(rows) and sum(map(len, tokens)) > _LONGEST_LIKELY_WORD * len(tokens):
         cause = "this is plain text; a corpus marks words with spaces, or has tags, names or arcs"
@@ -150,7 +152,7 @@ def _parse_tagged(block: list[Line], marks_names: bool, has_words: bool) -> Sent
 
 _READERS: dict[str, Reader] = {
     "conll": conll_records,
-    "jsonl": partial(jsonl_records, annotated=True),
+    "jsonl": partial(json_records, annotated=True),
     "words": _word_records,
     "tags": _tag_records,
 }

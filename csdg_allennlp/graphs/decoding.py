@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.trees import best_trees, spanning_tree
+from csdg_allennlp.graphs.trees import best_trees
 
 # Twice the most in the task's data. It keeps an untrained model from labelling n x n arcs.
 MAX_HEADS = 16
@@ -29,15 +29,20 @@ class Decoder:
 
     def __call__(self, scores: np.ndarray) -> list[Pair]:
         """The chosen arcs. A word's first arc is its arc in the primary tree."""
-        confident = self._confident(scores)
-        if self.kind == "threshold":
-            return confident
-        tree = spanning_tree(scores)
-        extra = [(word, head) for word, head in confident if head and head != tree[word - 1]]
-        return [*enumerate(tree, 1), *_without_cycles(tree, extra)]
+        return self.batch(scores[None], [len(scores) - 1])[0]
 
     def batch(self, scores: np.ndarray, lengths: Sequence[int]) -> list[list[Pair]]:
-        return [self(rows[: n + 1, : n + 1]) for rows, n in zip(scores, lengths, strict=True)]
+        own = [rows[: n + 1, : n + 1] for rows, n in zip(scores, lengths, strict=True)]
+        confident = list(map(self._confident, own))
+        if self.kind == "threshold":
+            return confident
+        graphs = []
+        for tree, arcs in zip(
+            best_trees(scores, lengths, projective=False), confident, strict=True
+        ):
+            extra = [(word, head) for word, head in arcs if head and head != tree[word - 1]]
+            graphs.append([*enumerate(tree, 1), *_without_cycles(tree, extra)])
+        return graphs
 
     def _confident(self, scores: np.ndarray) -> list[Pair]:
         """Arcs above the threshold, best first."""

@@ -1,7 +1,6 @@
 """Reading JSON: requests to parse, and parsed sentences."""
 
 import itertools
-import json
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -16,13 +15,6 @@ from csdg_allennlp.graphs.sentence import Arc, Sentence, Word
 _WORD_KEYS = ("pos", "knowledge", "lemma", "xpos", "feats", "misc")
 # What would break a CoNLL row, or cannot be written as UTF-8.
 _UNWRITABLE = re.compile("[\t\n\r\ud800-\udfff]")
-
-
-def load_json(line: str, source: str = "") -> Any:
-    try:
-        return json.loads(line)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"not JSON ({error})", source) from None
 
 
 def from_json(record: Any, source: str = "", annotated: bool = False) -> Sentence:
@@ -129,6 +121,10 @@ def _word(number: int, entry: dict[str, Any], length: int) -> Word:
 
 
 def _cell(value: Any, name: str) -> str:
-    if not isinstance(value, str) or not value.strip(" ") or _UNWRITABLE.search(value):
-        raise InputError(f"{name} must be a non-empty string without tabs or line breaks")
+    if not isinstance(value, str) or not value:
+        raise InputError(f"{name} must be a non-empty string")
+    if not value.strip(" \t\n\r"):
+        raise InputError(f"{name} is only white space, which lies between words; leave it out")
+    if _UNWRITABLE.search(value):
+        raise InputError(f"{name} must be text without tabs, line breaks or lone surrogates")
     return value

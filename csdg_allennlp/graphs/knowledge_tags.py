@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 _CHINESE_NAMES = {
-    "human": ("人类", "人"),
+    "human": ("人类", "人", "人物"),
     "animal": ("动物",),
     "plant": ("植物",),
-    "place": ("处所",),
-    "organization": ("机构",),
+    "place": ("处所", "地点"),
+    "organization": ("机构", "组织机构"),
     "tool": ("工具",),
     "vehicle": ("车船", "交通工具"),
     "food": ("食品", "食物"),

@@ -1,18 +1,27 @@
 """Files as streams of sentences, where a bad record need not end the stream."""
 
 import itertools
+import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import PurePath
 from typing import TypeVar
 
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs import conll
 from csdg_allennlp.graphs.files import Line, StrPath, read_lines
-from csdg_allennlp.graphs.json_format import from_json, load_json
+from csdg_allennlp.graphs.json_files import json_values
+from csdg_allennlp.graphs.json_format import from_json
 from csdg_allennlp.graphs.sentence import Sentence
 
 Record = Sentence | InputError
 Raw = TypeVar("Raw")
 Parsed = TypeVar("Parsed")
+
+_BY_SUFFIX = {".conll": "conll", ".conllu": "conll"} | dict.fromkeys(
+    (".jsonl", ".json", ".ndjson"), "jsonl"
+)
+_JSON_START = re.compile(r'\s*(\[\s*)?(\{\s*($|"[^"]*"\s*:)|(?<=\[)\s*$)')
 
 
 def attempt(parse: Callable[[Raw], Parsed], raw: Raw) -> Parsed | InputError:
@@ -26,18 +35,27 @@ def conll_records(lines: Iterable[Line]) -> Iterator[Record]:
     return (attempt(conll.parse_block, block) for block in conll.blocks(lines))
 
 
-def jsonl_records(lines: Iterable[Line], annotated: bool = False) -> Iterator[Record]:
-    def parse(line: Line) -> Sentence:
-        line.check_decoded()
-        return from_json(load_json(line.text, line.source), line.source, annotated)
-
-    return (attempt(parse, line) for line in lines if line.text.strip())
+def json_records(lines: Iterable[Line], annotated: bool = False) -> Iterator[Record]:
+    for value, line in json_values(lines):
+        parse = partial(from_json, source=line.source, annotated=annotated)
+        yield value if isinstance(value, InputError) else attempt(parse, value)
 
 
-def first_text(lines: Iterable[Line]) -> tuple[str, Iterator[Line]]:
-    """The first line that is not blank, and all the lines."""
+def structured_kind(lines: Iterable[Line]) -> tuple[str | None, Iterator[Line]]:
+    """`conll` or `jsonl` where the first line below any comments, or else the suffix, shows it.
+
+    Also all the lines. No more are read than that needs, as a pipe may be waiting for answers.
+    """
     ahead, lines = itertools.tee(lines)
-    return next((line.text.strip() for line in ahead if line.text.strip()), ""), lines
+    filled = (line for line in ahead if line.text.strip())
+    if (first := next(filled, None)) is None:
+        return None, lines
+    if _JSON_START.match(first.text):
+        return "jsonl", lines
+    below = itertools.dropwhile(conll.is_comment, itertools.chain([first], filled))
+    if any(map(conll.is_first_row, itertools.islice(below, 1))):
+        return "conll", lines
+    return _BY_SUFFIX.get(PurePath(first.file.lower().removesuffix(".gz")).suffix), lines
 
 
 def read_sentences(
@@ -47,8 +65,8 @@ def read_sentences(
     on_invalid: Callable[[InputError], None] | None = None,
 ) -> Iterator[Sentence]:
     """Read any of the three formats. A bad record raises, or goes to `on_invalid`."""
-    first, lines = first_text(read_lines(path, encoding, name))
-    records = jsonl_records(lines, True) if first.startswith("{") else conll_records(lines)
+    kind, lines = structured_kind(read_lines(path, encoding, name))
+    records = json_records(lines, annotated=True) if kind == "jsonl" else conll_records(lines)
     yield from valid_sentences(map(_with_words, records), on_invalid)
 
 

@@ -110,6 +110,8 @@ class Sentence:
     names: list[Span] | None = None
     # A teacher's probabilities, as `graphs.soft_targets` lays them out.
     soft: dict[str, list[Any]] | None = field(default=None, repr=False, compare=False)
+    # The white space up to the next sentence of its text, if there is one.
+    space_after: str | None = field(default=None, repr=False, compare=False)
     treebank: str | None = field(default=None, repr=False, compare=False)
     # File and line, for messages.
     source: str = field(default="", repr=False, compare=False)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
-from ufal.chu_liu_edmonds import chu_liu_edmonds
 
 _LARGEST_SCORE = 1e6
 
@@ -16,13 +15,60 @@ def finite(scores: np.ndarray) -> np.ndarray:
 
 def spanning_tree(scores: np.ndarray) -> list[int]:
     """The head of each word, where arcs may cross."""
-    scores = np.ascontiguousarray(finite(scores))
-    heads = chu_liu_edmonds(scores)[0][1:]
+    scores = _without_loops(scores)
+    heads = _chu_liu_edmonds(scores)
     if heads.count(0) > 1:
         # A root arc now costs more than any other head could lose, so only one is taken.
-        scores[:, 0] -= np.ptp(scores) + 1
-        heads = chu_liu_edmonds(scores)[0][1:]
+        scores[:, 0] -= 4 * _LARGEST_SCORE
+        heads = _chu_liu_edmonds(scores)
     return heads
+
+
+def _without_loops(scores: np.ndarray) -> np.ndarray:
+    """A bounded copy, of one sentence or of a batch."""
+    scores, words = finite(scores), np.arange(scores.shape[-1])
+    scores[..., words, words] = -np.inf
+    return scores
+
+
+def _find_cycle(heads: list[int]) -> list[int]:
+    """Empty where there is none. `heads` has the root's place too."""
+    first_reached_from = [0] * len(heads)
+    for start in range(1, len(heads)):
+        word = start
+        while word and not first_reached_from[word]:
+            first_reached_from[word], word = start, heads[word]
+        if word and first_reached_from[word] == start:
+            cycle = [word]
+            while heads[cycle[-1]] != word:
+                cycle.append(heads[cycle[-1]])
+            return cycle
+    return []
+
+
+def _chu_liu_edmonds(scores: np.ndarray) -> list[int]:
+    """The best heads with any number of roots. Each cycle is merged into its first word."""
+    heads: list[int] = scores.argmax(1).tolist()
+    merges = []
+    while cycle := _find_cycle(heads):
+        scores = scores if merges else scores.copy()
+        inner = [heads[word] for word in cycle]
+        # What a word of the cycle gains by another head, and what others get from a head in it.
+        entering, leaving = scores[cycle] - scores[cycle, inner][:, None], scores[:, cycle]
+        merges.append((cycle, inner, entering.argmax(0), leaving.argmax(1)))
+        merged, members = cycle[0], set(cycle)
+        scores[:, cycle] = -np.inf
+        scores[:, merged], scores[merged] = leaving.max(1), entering.max(0)
+        scores[merged, cycle] = -np.inf
+        heads = [0 if w in members else merged if h in members else h for w, h in enumerate(heads)]
+        heads[merged] = int(scores[merged].argmax())
+    for cycle, inner, entered_at, left_from in reversed(merges):
+        merged, outside = cycle[0], heads[cycle[0]]
+        heads = [cycle[left_from[w]] if h == merged else h for w, h in enumerate(heads)]
+        for word, head in zip(cycle, inner, strict=True):
+            heads[word] = head
+        heads[cycle[entered_at[outside]]] = outside
+    return heads[1:]
 
 
 def is_projective(heads: Sequence[int]) -> bool:
@@ -38,13 +84,21 @@ def is_projective(heads: Sequence[int]) -> bool:
 
 
 def best_trees(scores: np.ndarray, lengths: Sequence[int], projective: bool) -> list[list[int]]:
-    """Decode a padded batch. A best tree that is projective already needs no Eisner pass."""
-    trees = [spanning_tree(rows[: n + 1, : n + 1]) for rows, n in zip(scores, lengths, strict=True)]
-    crossing = [index for index, tree in enumerate(trees) if projective and not is_projective(tree)]
-    if crossing:
-        repaired = eisner(scores[crossing], [lengths[index] for index in crossing])
-        for index, tree in zip(crossing, repaired, strict=True):
-            trees[index] = tree
+    """Decode a padded batch. Most often the best heads are such a tree already."""
+    is_padding = np.arange(scores.shape[2]) > np.array(lengths)[:, None, None]
+    best = np.where(is_padding, -np.inf, _without_loops(scores)).argmax(2).tolist()
+    trees = [heads[1 : n + 1] for heads, n in zip(best, lengths, strict=True)]
+    unfit = [
+        index
+        for index, tree in enumerate(trees)
+        if tree.count(0) != 1 or _find_cycle([0, *tree]) or (projective and not is_projective(tree))
+    ]
+    if projective and unfit:
+        repaired = eisner(scores[unfit], [lengths[index] for index in unfit])
+    else:
+        repaired = [spanning_tree(scores[i, : lengths[i] + 1, : lengths[i] + 1]) for i in unfit]
+    for index, tree in zip(unfit, repaired, strict=True):
+        trees[index] = tree
     return trees
 
 

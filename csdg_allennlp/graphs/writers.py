@@ -1,51 +1,114 @@
-"""A sentence as text in each of the three formats."""
+"""Sentences as text in each format."""
 
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import PurePath
 
-from csdg_allennlp.graphs.knowledge_tags import canonical_tag
+from csdg_allennlp.graphs.conllu_layers import KNOWLEDGE, NAMES, XPOS, name_tags
+from csdg_allennlp.graphs.knowledge_tags import OUTSIDE, canonical_tag
+from csdg_allennlp.graphs.pos_tags import UNIVERSAL_TAGS, universal_tag
 from csdg_allennlp.graphs.sentence import Sentence, Word
 
 _LINE_BREAK = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
+_COMMENT_KEY = re.compile(r"#\s*(\w+)\s*=")
+_SPACE_ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
 
 
-def _first_columns(word: Word) -> str:
+def _first_columns(word: Word, derives_upos: bool = False) -> str:
     pos = word.pos or "_"
-    feats = word.feats or word.knowledge or "_"
-    if word.spelling and canonical_tag(word.spelling.feats) == feats:
-        feats = word.spelling.feats
-    return f"{word.id}\t{word.form}\t{word.lemma or word.form}\t{pos}\t{word.xpos or pos}\t{feats}"
+    tags = f"{universal_tag(pos)}\t{pos}" if derives_upos else f"{pos}\t{word.xpos or pos}"
+    return f"{word.id}\t{word.form}\t{word.lemma or word.form}\t{tags}"
+
+
+def _column_6(word: Word, tag: str | None) -> str:
+    if word.spelling and not word.feats and tag and canonical_tag(word.spelling.feats) == tag:
+        return word.spelling.feats
+    return word.feats or tag or "_"
 
 
 def format_conll(sentence: Sentence) -> str:
     """The task's format: a word repeats its row for each head."""
     rows = []
-    for word in sentence.words:
-        first, misc = _first_columns(word), word.misc or "_"
+    tags = [word.knowledge for word in sentence.words]
+    if sentence.names is not None and not any(tags):
+        tags = [*name_tags(sentence)]
+    for word, tag in zip(sentence.words, tags, strict=True):
+        first, misc = f"{_first_columns(word)}\t{_column_6(word, tag)}", word.misc or "_"
         arcs = [f"{arc.head}\t{arc.label}" for arc in word.heads] or ["_\t_"]
         rows += [f"{first}\t{arc}\t_\t{misc}\n" for arc in arcs]
     return "".join(rows) + "\n" if rows else ""
 
 
-def format_conllu(sentence: Sentence) -> str:
-    """CoNLL-U: the primary tree in HEAD and DEPREL, and the graph in DEPS."""
+def format_conllu(sentence: Sentence, number: int = 1) -> str:
+    """The primary tree in HEAD and DEPREL, and the graph in DEPS.
+
+    A sentence that came from CoNLL-U and was not parsed again keeps its own layout.
+    """
     words = sentence.words
     lines_after: dict[int, list[str]] = defaultdict(list)
     for position, line in sentence.other_lines:
         lines_after[position].append(line)
-    # Words from a CoNLL file have their MISC. The others get their spacing written out.
-    from_text = bool(words) and words[0].misc is None
-    if from_text:
-        lines_after[0].append(f"# text = {_LINE_BREAK.sub(' ', sentence.text).strip()}")
     rows = lines_after[0]
-    for word in words:
-        touches_next = from_text and word.id < len(words) and words[word.id].start == word.end
-        misc = word.misc or ("SpaceAfter=No" if touches_next else "_")
-        rows.append("\t".join((_first_columns(word), *_arc_columns(word), misc)))
+    if not words:
+        return "\n".join(rows) + "\n\n" if rows else ""
+    given = {match[1]: row for row in rows if (match := _COMMENT_KEY.match(row))}
+    is_kept = any(word.spelling and word.misc for word in words)
+    in_column_6 = any(w.spelling and canonical_tag(w.spelling.feats) and w.misc for w in words)
+    has_upos = is_kept and XPOS not in given.get("layers", "")
+    derived = [not has_upos and _lacks_upos(word) for word in words]
+    layers: dict[str, list[str | None]] = {}
+    if not in_column_6 and any(word.knowledge for word in words):
+        layers[KNOWLEDGE] = [word.knowledge for word in words]
+    if sentence.names is not None:
+        layers[NAMES] = [*name_tags(sentence)]
+    comments = {} if is_kept else {"sent_id": str(number), "text": _one_line(sentence.text)}
+    comments = {key: value for key, value in comments.items() if key not in given}
+    _set_comments(rows, given, comments | {"layers": " ".join([XPOS] * any(derived) + [*layers])})
+    for index, word in enumerate(words):
+        misc = [word.misc] if word.misc and word.misc != "_" else []
+        if "text" in comments and "Space" not in (word.misc or ""):
+            misc += _spacing(sentence, index)
+        misc += [
+            f"{key}={t[index]}" for key, t in layers.items() if t[index] not in (None, OUTSIDE)
+        ]
+        feats = _column_6(word, word.knowledge if in_column_6 else None)
+        cells = _first_columns(word, derived[index]), feats, *_arc_columns(word)
+        rows.append("\t".join((*cells, "|".join(misc) or "_")))
         rows.extend(lines_after.get(word.id, ()))
-    return "\n".join(rows) + "\n\n" if rows else ""
+    return "\n".join(rows) + "\n\n"
+
+
+def _lacks_upos(word: Word) -> bool:
+    return bool(word.pos) and word.pos not in UNIVERSAL_TAGS and word.xpos in (None, "_", word.pos)
+
+
+def _one_line(text: str) -> str:
+    return _LINE_BREAK.sub(" ", text).strip()
+
+
+def _set_comments(rows: list[str], given: dict[str, str], comments: dict[str, str]) -> None:
+    """New ones go after the other comments, and before a multiword token's row."""
+    end = sum(row.startswith("#") for row in rows)
+    for key, value in comments.items():
+        if value and key in given:
+            rows[rows.index(given[key])] = f"# {key} = {value}"
+        elif value:
+            rows.insert(end, f"# {key} = {value}")
+            end += 1
+
+
+def _spacing(sentence: Sentence, index: int) -> list[str]:
+    words = sentence.words
+    if index + 1 < len(words):
+        gap: str | None = sentence.text[words[index].end : words[index + 1].start]
+    else:
+        gap = sentence.space_after
+    if gap is None or gap == " ":
+        return []
+    escaped = "".join(_SPACE_ESCAPES.get(space) or f"\\u{ord(space):04X}" for space in gap)
+    return [f"SpacesAfter={escaped}" if gap else "SpaceAfter=No"]
 
 
 def _arc_columns(word: Word) -> tuple[str, str, str]:
@@ -61,8 +124,27 @@ def format_jsonl(sentence: Sentence) -> str:
     return json.dumps(sentence.to_json(), ensure_ascii=False, check_circular=False) + "\n"
 
 
-WRITERS: dict[str, Callable[[Sentence], str]] = {
-    "conll": format_conll,
-    "conllu": format_conllu,
-    "jsonl": format_jsonl,
+def _conllu_file(sentences: Iterable[Sentence]) -> Iterator[str]:
+    filled = (sentence for sentence in sentences if sentence.words or sentence.other_lines)
+    return (format_conllu(sentence, number) for number, sentence in enumerate(filled, 1))
+
+
+def _json_array(sentences: Iterable[Sentence]) -> Iterator[str]:
+    yield "["
+    for number, sentence in enumerate(sentences):
+        yield f"{',' if number else ''}\n{format_jsonl(sentence)[:-1]}"
+    yield "\n]\n"
+
+
+# Each turns a stream of sentences into the parts of a file.
+WRITERS: dict[str, Callable[[Iterable[Sentence]], Iterator[str]]] = {
+    "conll": lambda sentences: map(format_conll, sentences),
+    "conllu": _conllu_file,
+    "jsonl": lambda sentences: map(format_jsonl, sentences),
+    "json": _json_array,
 }
+
+
+def format_by_suffix(path: str | None) -> str | None:
+    suffix = PurePath(path or "").suffix[1:].lower()
+    return {"ndjson": "jsonl"}.get(suffix) or (suffix if suffix in WRITERS else None)

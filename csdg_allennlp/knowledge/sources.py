@@ -8,9 +8,10 @@ from operator import itemgetter
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs.files import Line, StrPath, read_lines
 from csdg_allennlp.graphs.knowledge_tags import CATEGORIES, OTHERS, canonical_type
-from csdg_allennlp.knowledge import tables
+from csdg_allennlp.graphs.pos_tags import is_pos_tag
 from csdg_allennlp.knowledge.index import UNTYPED, name_key
-from csdg_allennlp.knowledge.tables import Report
+from csdg_allennlp.knowledge.triples import triple_header, triple_rows
+from csdg_allennlp.text.name_lists import Report, list_rows, sampled
 
 _LABEL_ATTRIBUTE = "标签"
 _SENSE = re.compile(r"(?<=.)\[[^\[]*\]$")  # OwnThink's 苹果[水果]
@@ -18,17 +19,16 @@ _SENSE = re.compile(r"(?<=.)\[[^\[]*\]$")  # OwnThink's 苹果[水果]
 
 def typed_names(lines: Iterable[Line], report: Report) -> Iterator[tuple[str, str]]:
     """The rows of a `name<TAB>type` file."""
-    for _, (name, kind) in tables.list_rows(lines, report, typed=True):
-        yield name, canonical_type(kind)
+    for row in list_rows(lines, report, typed=True):
+        yield row.name, canonical_type(row.label or "")
 
 
 def read_mapping(path: StrPath, encoding: str | None = None) -> dict[str, str]:
     """`their category<TAB>one of ours` lines."""
     report = Report()
-    rows = tables.list_rows(read_lines(path, encoding), report, known=[OTHERS], typed=True)
-    mapping = {label: check_category(kind, line.source) for line, (label, kind) in rows}
-    if report.broken:
-        raise InputError(report.examples[0])
+    rows = list_rows(read_lines(path, encoding), report, typed=True)
+    mapping = {row.name: check_category(row.label or "", row.line.source) for row in rows}
+    report.check()
     return mapping
 
 
@@ -51,9 +51,9 @@ def source_entries(
         report.unmapped[label] += 1
         return otherwise
 
-    sample, lines = tables.sampled(lines)
-    if header := tables.triple_header(sample):
-        triples = tables.triple_rows(lines, header, report)
+    sample, lines = sampled(lines)
+    if header := triple_header(sample):
+        triples = triple_rows(lines, header, report)
         for entity, rows in itertools.groupby(triples, itemgetter(0)):
             labels = [value for _, attribute, value in rows if attribute == _LABEL_ATTRIBUTE]
             # An open set of labels: one that is not ours says nothing about the entity's type.
@@ -61,6 +61,6 @@ def source_entries(
             key = name_key(_SENSE.sub("", entity.strip()))
             yield from ((key, kind) for kind in kinds or [default])
         return
-    for _, (name, *rest) in tables.list_rows(lines, report, mapping):
-        typed = rest and not tables.FREQUENCY.match(rest[0])
-        yield name_key(name), category(rest[0], OTHERS) if typed else default
+    for _, name, label in list_rows(lines, report, mapping, titled=default == UNTYPED):
+        is_typed = label and (label in mapping or not is_pos_tag(label))
+        yield name_key(name), category(label, OTHERS) if label and is_typed else default

@@ -6,9 +6,13 @@ from dataclasses import dataclass
 
 from csdg_allennlp.graphs.sentence import Sentence
 from csdg_allennlp.pipeline.checks import InputCheck
+from csdg_allennlp.pipeline.cores import usable_cores
 from csdg_allennlp.pipeline.steps import Job, Steps
 from csdg_allennlp.text.batching import Item, length_batches
 from csdg_allennlp.text.pieces import PieceTokenizer
+
+# Past this, threads only queue for the GIL.
+_MOST_THREADS = 8
 
 
 @dataclass
@@ -16,7 +20,8 @@ class GraphEngine:
     steps: Steps
     tokenizer: PieceTokenizer
     batch_pieces: int = 1024
-    threads: int = 1
+    # None for the usable cores.
+    threads: int | None = 1
 
     def __post_init__(self) -> None:
         self.check = InputCheck(self.steps.spec, annotates=self.steps.annotator is not None)
@@ -39,10 +44,10 @@ class GraphEngine:
     ) -> None:
         plan = length_batches(lengths, self.batch_pieces)
         batches = [[items[index] for index in batch] for batch in reversed(plan)]
-        if self.threads == 1 or len(batches) == 1:
+        if self.threads == 1 or len(batches) <= 1:
             for batch in batches:
                 run(batch)
         else:
             # The network releases the GIL, so one batch's Python runs beside another's products.
-            with ThreadPoolExecutor(self.threads) as pool:
+            with ThreadPoolExecutor(self.threads or min(usable_cores(), _MOST_THREADS)) as pool:
                 list(pool.map(run, batches))

@@ -1,30 +1,33 @@
-"""The five kinds of input file as records to parse."""
+"""The kinds of input file as records to parse."""
 
-import re
 from collections.abc import Iterable, Iterator
-from pathlib import PurePath
 
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.files import Line
+from csdg_allennlp.graphs.files import Line, read_lines
 from csdg_allennlp.graphs.json_format import from_json
-from csdg_allennlp.graphs.readers import Record, conll_records, first_text, jsonl_records
+from csdg_allennlp.graphs.readers import Record, conll_records, json_records, structured_kind
 from csdg_allennlp.graphs.sentence import Sentence
 from csdg_allennlp.pipeline.parser import split_if_long, split_text
 
 INPUT_FORMATS = ("text", "lines", "words", "conll", "jsonl")
-_BY_SUFFIX = {".conll": "conll", ".conllu": "conll", ".jsonl": "jsonl"}
-_CONLL_START = re.compile(r"1(-\d+)?(\t[^\t]+){9}|# (sent_id|text|newdoc|global\.columns)\b.*")
-_JSON_START = re.compile(r'\{.*"(text|words)"\s*:')
 
 
-def input_records(lines: Iterable[Line], kind: str | None, name: str = "") -> Iterator[Record]:
-    """Without `kind`, CoNLL and JSON are known by suffix or first line. The rest is text."""
-    first, lines = first_text(lines)
-    kind = kind or _BY_SUFFIX.get(PurePath(name).suffix.lower())
-    if kind == "conll" or (kind is None and _CONLL_START.fullmatch(first)):
+def file_records(path: str, kind: str | None, encoding: str | None) -> Iterator[Record]:
+    """A file that cannot be read is one more bad record."""
+    try:
+        yield from input_records(read_lines(path, encoding), kind)
+    except InputError as error:
+        yield error
+
+
+def input_records(lines: Iterable[Line], kind: str | None) -> Iterator[Record]:
+    """Without `kind`, CoNLL and JSON are known by suffix or first lines. The rest is text."""
+    if kind is None:
+        kind, lines = structured_kind(lines)
+    if kind == "conll":
         yield from conll_records(lines)
-    elif kind == "jsonl" or (kind is None and _JSON_START.match(first)):
-        for record in jsonl_records(lines):
+    elif kind == "jsonl":
+        for record in json_records(lines):
             yield from [record] if isinstance(record, InputError) else split_if_long(record)
     else:
         for line in lines:

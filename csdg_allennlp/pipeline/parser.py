@@ -1,5 +1,6 @@
 """The parser that users call: any input, in order, with bounded memory."""
 
+import itertools
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Protocol
@@ -32,8 +33,11 @@ class Engine(Protocol):
 
 
 def split_text(text: str, source: str = "") -> Iterator[Sentence]:
-    for start, end in sentence_spans(text):
-        yield Sentence(text[start:end], offset=start, source=source)
+    spans = itertools.chain(sentence_spans(text), [(None, None)])
+    for (start, end), (following, _) in itertools.pairwise(spans):
+        assert start is not None
+        space = None if following is None else text[end:following]
+        yield Sentence(text[start:end], offset=start, space_after=space, source=source)
 
 
 def split_if_long(sentence: Sentence) -> Iterable[Sentence]:
@@ -102,22 +106,39 @@ class Parser:
 
     def parse_records(self, records: Iterable[Record]) -> Iterator[Record]:
         """Parse sentences in place. Errors, old and new, keep their place in the stream."""
-        chunk: list[Record] = []
-        jobs, size = [], 0
+        for chunk in _read_ahead(records):
+            engine, jobs = self.engine, []
+            for index, record in enumerate(chunk):
+                if isinstance(record, Sentence) and (record.words or record.text.strip()):
+                    try:
+                        record.check_length()
+                        jobs.append(engine.prepare(record))
+                    except InputError as error:
+                        chunk[index] = error
+            engine.parse(jobs)
+            del jobs
+            if chunk.is_last:
+                engine.check.report()
+            yield from chunk
+
+
+class _Chunk(list[Record]):
+    is_last = False
+
+
+def _read_ahead(records: Iterable[Record]) -> Iterator[_Chunk]:
+    """Where the source raises, what it gave until then comes first."""
+    chunk, size = _Chunk(), 0
+    try:
         for record in records:
-            size += 8  # so that empty and bad records fill a chunk too
-            if isinstance(record, Sentence) and (record.words or record.text.strip()):
-                try:
-                    record.check_length()
-                    jobs.append(self.engine.prepare(record))
-                    size += len(record.text)
-                except InputError as error:
-                    record = error
             chunk.append(record)
+            # Empty and bad records fill a chunk too.
+            size += 8 + (len(record.text) if isinstance(record, Sentence) else 0)
             if size >= _CHUNK_CHARACTERS:
-                self.engine.parse(jobs)
-                yield from chunk
-                chunk, jobs, size = [], [], 0
-        self.engine.parse(jobs)
-        self.engine.check.report()
-        yield from chunk
+                yield chunk
+                chunk, size = _Chunk(), 0
+    except Exception:
+        yield chunk
+        raise
+    chunk.is_last = True
+    yield chunk

@@ -16,11 +16,13 @@ from csdg_allennlp.graphs.sentence import Arc, Sentence, Spelling, Word
 from csdg_allennlp.knowledge.annotator import Annotator
 from csdg_allennlp.pipeline.spec import FIRST_TAG, MISSING, UNKNOWN, ModelSpec, Network, Values
 from csdg_allennlp.text.batching import pad, pad_with_mask
+from csdg_allennlp.text.dictionary import UserDictionary
 from csdg_allennlp.text.pieces import Pieces, PieceTokenizer, through_windows
-from csdg_allennlp.text.segmentation import UserDictionary, isolate_emoji, word_ranges
+from csdg_allennlp.text.segmentation import sure_starts, word_ranges
 from csdg_allennlp.text.units import Units, units_of
 
-_ARCS_AT_ONCE = 1024
+# These bound the memory of a very long sentence.
+_WORDS_AT_ONCE, _ARCS_AT_ONCE = 200, 1024
 
 
 class Job(NamedTuple):
@@ -39,6 +41,12 @@ class Job(NamedTuple):
         starts = (start for start, _ in self.units.spans)
         at = dict(zip(starts, self.pieces.bounds, strict=False))
         return [*(at[word.start] for word in self.sentence.words), len(self.pieces.ids)]
+
+
+def _joined(parts: Sequence[Mapping[str, np.ndarray]], axis: int) -> Values:
+    if len(parts) == 1:
+        return dict(parts[0])
+    return {name: np.concatenate([part[name] for part in parts], axis) for name in parts[0]}
 
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
@@ -101,33 +109,49 @@ class Steps:
 
     def _encode_padded(self, rows: Sequence[Sequence[int]]) -> Mapping[str, np.ndarray]:
         def encode(ids: np.ndarray, mask: np.ndarray) -> Mapping[str, np.ndarray]:
-            return self.network("encode", {"piece_ids": ids, "piece_mask": mask})
+            # Attention over all the windows of a long sentence at once would take gigabytes.
+            step = 1 if ids.shape[1] == self.spec.window else len(ids)
+            parts = [
+                {"piece_ids": ids[row : row + step], "piece_mask": mask[row : row + step]}
+                for row in range(0, len(ids), step)
+            ]
+            return _joined([self.network("encode", part) for part in parts], axis=0)
 
         return through_windows(encode, *pad_with_mask(rows), self.spec.window)
 
     def segment(self, jobs: Sequence[Job]) -> Values:
         """Encode, and give raw text its words. Without a head for them, each unit is one."""
         values = self.encode(jobs)
-        starts = values.get("words", np.ones(values["states"].shape[:2])) > 0
-        for job, own in zip(jobs, starts, strict=True):
+        logits = values.get("words", np.ones(values["states"].shape[:2]))
+        for job, own in zip(jobs, logits, strict=True):
             if not job.sentence.words:
-                self.split_words(job, job.of_units(own).tolist())
+                self.split_words(job, job.of_units(own))
         return values
 
-    def split_words(self, job: Job, starts: list[bool]) -> None:
+    def split_words(self, job: Job, logits: np.ndarray) -> None:
+        """From the logit of each unit's starting a word, which it overwrites."""
         assert job.units
-        text, units = job.sentence.text, job.units.spans
-        isolate_emoji(text, units, starts)
-        self.dictionary.force(text, units, starts)
-        for number, (first, stop) in enumerate(word_ranges(units, starts), 1):
+        text, units, words = job.sentence.text, job.units.spans, job.sentence.words
+        logits[sure_starts(text, units)] = np.inf
+        listed = (
+            self.dictionary.matches(text, units, logits.tolist()) if self.dictionary.words else []
+        )
+        for number, (first, stop) in enumerate(word_ranges((logits > 0).tolist(), listed), 1):
             start, end = units[first][0], units[stop - 1][1]
-            job.sentence.words.append(Word(number, text[start:end], start, end))
+            words.append(Word(number, text[start:end], start, end))
+        if listed and (known := self.spec.features.get("pos")):
+            for word in words:
+                if (tag := self.dictionary.words.get(word.form)) in known.tags[FIRST_TAG:]:
+                    word.pos = tag
 
     def pool(self, jobs: Sequence[Job], values: Values) -> Values:
         bounds = [job.word_bounds() for job in jobs]
         offsets = np.stack([pad([row[:-1] for row in bounds]), pad([row[1:] for row in bounds])], 2)
-        values = values | {"offsets": offsets}
-        return values | dict(self.network("tag", values))
+        parts = [
+            self.network("tag", values | {"offsets": offsets[:, start : start + _WORDS_AT_ONCE]})
+            for start in range(0, offsets.shape[1], _WORDS_AT_ONCE)
+        ]
+        return values | {"offsets": offsets} | _joined(parts, axis=1)
 
     def tag(self, sentences: Sequence[Sentence], values: Values) -> Values:
         """Fill in the missing tags, and return the ids that the parser is to read."""

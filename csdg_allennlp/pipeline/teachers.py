@@ -115,7 +115,7 @@ def _teach_words(passes: Sequence[_Pass], row: int) -> None:
     starts = _unit_starts(job)
     logits = [jobs[row].of_units(v["words"][row]) for _, jobs, v in passes if "words" in v]
     mean = sigmoid(np.array(logits)).mean(0) if logits else np.ones(len(starts))
-    steps.split_words(job, (mean > 0.5).tolist())
+    steps.split_words(job, mean - 0.5)
     # Where a rule overrode the teachers, it is sure.
     chosen = np.isin(starts, [word.start for word in job.sentence.words])
     shares = np.where(chosen == (mean > 0.5), mean, chosen).round(3).tolist()

@@ -23,6 +23,7 @@ from allennlp.models import Model
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs.files import StrPath, open_input
 from csdg_allennlp.plugin.assets import TRANSFORMER, WEIGHTS
+from csdg_allennlp.plugin.command_line import keep_within_quota
 from csdg_allennlp.plugin.export.quantization import named_weights
 from csdg_allennlp.runtime.bundle import Bundle, is_archive
 
@@ -94,6 +95,7 @@ def stored_config(path: StrPath) -> dict[str, Any]:
 
 
 def _ready(model: Model, cuda_device: int) -> Model:
+    keep_within_quota()
     return (model.cuda(cuda_device) if cuda_device >= 0 else model).eval()
 
 

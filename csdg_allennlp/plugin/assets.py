@@ -16,7 +16,8 @@ from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoTokenizer
 
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.files import open_input, replacing
+from csdg_allennlp.graphs.files import open_input
+from csdg_allennlp.graphs.outputs import open_binary_output
 from csdg_allennlp.runtime.bundle import Bundle, is_archive
 from csdg_allennlp.text.pieces import PieceTokenizer, normalize_for_chinese
 
@@ -40,8 +41,8 @@ def stored(name: str, serialization_dir: str | None, create: Callable[[], bytes]
             f'the archive lacks assets/{name}; train with include_in_archive: ["assets"]'
         )
     content = create()
-    with replacing(path) as partial:  # distributed workers write at the same time
-        partial.write_bytes(content)
+    with open_binary_output(path) as file:  # distributed workers write at the same time
+        file.write(content)
     return content
 
 

@@ -1,4 +1,4 @@
-"""Settings of the whole process, made only when that process is the `allennlp` command."""
+"""Settings of the whole process, which merely importing the plugin leaves alone."""
 
 import logging
 import os
@@ -6,6 +6,7 @@ import sys
 from types import TracebackType
 
 from csdg_allennlp.errors import InputError
+from csdg_allennlp.pipeline.cores import usable_cores
 
 
 def is_allennlp_command() -> bool:
@@ -14,7 +15,16 @@ def is_allennlp_command() -> bool:
     return "allennlp.__main__" in {*sys.modules, spec and spec.name}
 
 
+def keep_within_quota() -> None:
+    """Torch counts the host's cores, also in a container that may use fewer."""
+    import torch
+
+    if torch.get_num_threads() > usable_cores():
+        torch.set_num_threads(usable_cores())
+
+
 def prepare_command() -> None:
+    keep_within_quota()
     _hide_input_tracebacks()
     if sys.argv[1:2] == ["train"]:
         # oneDNN keeps 1,024 kernels, and each new batch shape makes dozens: a gigabyte in

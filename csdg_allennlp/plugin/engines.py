@@ -20,7 +20,7 @@ from csdg_allennlp.plugin.dataset_readers.sentence_reader import SentenceReader
 from csdg_allennlp.plugin.models.parser import ParserModel
 from csdg_allennlp.runtime.bundle import Bundle
 from csdg_allennlp.text.batching import length_batches
-from csdg_allennlp.text.segmentation import UserDictionary
+from csdg_allennlp.text.dictionary import UserDictionary
 
 _CPU_BATCH, _GPU_BATCH = 512, 8192
 

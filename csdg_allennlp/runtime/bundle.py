@@ -14,7 +14,8 @@ from typing import Any
 import numpy as np
 
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.files import StrPath, open_input, replacing
+from csdg_allennlp.graphs.files import StrPath, open_input
+from csdg_allennlp.graphs.outputs import open_binary_output
 from csdg_allennlp.knowledge.annotator import Annotator
 from csdg_allennlp.knowledge.index import KnowledgeIndex
 from csdg_allennlp.knowledge.knn import Templates, Typer
@@ -23,15 +24,13 @@ from csdg_allennlp.pipeline.spec import STAGES, ModelSpec, Network
 from csdg_allennlp.pipeline.steps import Steps
 from csdg_allennlp.runtime.format_1 import Format1Network
 from csdg_allennlp.runtime.sessions import OnnxNetwork
+from csdg_allennlp.text.dictionary import UserDictionary
 from csdg_allennlp.text.pieces import PieceTokenizer
-from csdg_allennlp.text.segmentation import UserDictionary
 
 FORMAT_VERSION = 2
 DEFAULT_MODEL = Path(__file__).with_name("default.csdg")
 # Batches of this size keep a small encoder's activations in the processor's cache.
 _BATCH_PIECES = 512
-# Past this, threads only queue for the GIL.
-_MOST_THREADS = 8
 
 
 @dataclass
@@ -55,11 +54,14 @@ def is_archive(source: StrPath | io.BytesIO) -> bool:
         return file.read(2) == b"\x1f\x8b"
 
 
-def write_bundle(path: StrPath, manifest: dict[str, Any], files: Mapping[str, bytes]) -> None:
+def write_bundle(path: StrPath, manifest: dict[str, Any], files: Mapping[str, bytes]) -> int:
     header = json.dumps({"format_version": FORMAT_VERSION} | manifest, ensure_ascii=False)
-    with replacing(path) as partial, zipfile.ZipFile(partial, "w") as bundle:
+    packed = io.BytesIO()  # zipfile seeks, which an output stream may not
+    with zipfile.ZipFile(packed, "w") as bundle:
         for name, content in {"manifest.json": header.encode(), **files}.items():
             bundle.writestr(zipfile.ZipInfo(name), content)  # no timestamp: exports repeat
+    with open_binary_output(path) as file:
+        return file.write(packed.getbuffer())
 
 
 class Bundle:
@@ -128,9 +130,4 @@ class Bundle:
     def engine(self, dictionary: UserDictionary, threads: int | None) -> GraphEngine:
         network = self._network(self.graphs())
         steps = Steps(self.spec, network, self.annotator(), dictionary, padding=False)
-        threads = threads or min(_usable_cores(), _MOST_THREADS)
         return GraphEngine(steps, self.tokenizer(), _BATCH_PIECES, threads)
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

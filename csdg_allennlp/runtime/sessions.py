@@ -1,14 +1,17 @@
 """Stages on ONNX Runtime."""
 
-import os
 from collections.abc import Mapping
 
 import numpy as np
-
-# It reads this once, as it loads. Otherwise it keeps a device id and uploads events.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-
 import onnxruntime
+
+# The package turns telemetry off before this import. This is for a program that came first.
+onnxruntime.disable_telemetry_events()
+
+# After an input of more bytes, the memory that it took is given back.
+_LARGE_INPUT = 1 << 20
+_GIVE_BACK = onnxruntime.RunOptions()
+_GIVE_BACK.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
 
 
 class OnnxNetwork:
@@ -27,5 +30,7 @@ class OnnxNetwork:
 
     def __call__(self, stage: str, values: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
         session, inputs, outputs = self._stages[stage]
-        results = session.run(outputs, {name: values[name] for name in inputs})
+        feed = {name: values[name] for name in inputs}
+        is_large = any(array.nbytes > _LARGE_INPUT for array in feed.values())
+        results = session.run(outputs, feed, _GIVE_BACK if is_large else None)
         return dict(zip(outputs, results, strict=True))

@@ -1,12 +1,10 @@
 """Word boundaries. Text is cut into units that no word splits; a model joins units to words."""
 
-import os
+import itertools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import regex
-
-from csdg_allennlp.graphs.files import StrPath, read_lines
 
 Span = tuple[int, int]
 
@@ -31,54 +29,23 @@ def unit_spans(text: str) -> list[Span]:
     return [match.span() for match in pattern.finditer(text)]
 
 
-class UserDictionary:
-    """Words that are kept whole wherever they occur. The leftmost, longest match wins."""
+def sure_starts(text: str, units: Sequence[Span]) -> list[int]:
+    """The units that start a word whatever a model says: at spaces, and around emoji.
 
-    def __init__(self, words: Iterable[str] = ()) -> None:
-        self.words = frozenset(words)
-        self._prefixes = {word[:end] for word in self.words for end in range(1, len(word) + 1)}
-
-    @classmethod
-    def of(cls, source: StrPath | Iterable[str]) -> "UserDictionary":
-        """From words, or from a file with a word first on each line, as jieba's have."""
-        if not isinstance(source, str | os.PathLike):
-            return cls(source)
-        words = []
-        for line in read_lines(source):
-            line.check_decoded()
-            words += line.text.split()[:1]
-        return cls(words)
-
-    def force(self, text: str, units: Sequence[Span], starts: list[bool]) -> None:
-        first = 0
-        while self.words and first < len(units):
-            stop = None
-            for last in range(first, len(units)):
-                candidate = text[units[first][0] : units[last][1]]
-                if candidate not in self._prefixes:
-                    break
-                if candidate in self.words:
-                    stop = last + 1
-            if stop:
-                starts[first:stop] = [True] + [False] * (stop - first - 1)
-                if stop < len(units):
-                    starts[stop] = True
-            first = stop or first + 1
-
-
-def isolate_emoji(text: str, units: Sequence[Span], starts: list[bool]) -> None:
-    """The training data has no emoji, so a model would glue them to their neighbours."""
+    The training data has no emoji, so a model would glue them to their neighbours.
+    """
+    starts = [0]
+    if units[-1][1] - units[0][0] > sum(end - start for start, end in units):
+        starts += [at for at in range(1, len(units)) if units[at - 1][1] != units[at][0]]
     if _UNCOMMON.search(text):
-        for index, (start, end) in enumerate(units):
-            if _EMOJI.search(text, start, end):
-                starts[index : index + 2] = [True] * len(starts[index : index + 2])
+        emoji = [at for at, (start, end) in enumerate(units) if _EMOJI.search(text, start, end)]
+        starts += [at + step for at in emoji for step in (0, 1) if at + step < len(units)]
+    return starts
 
 
-def word_ranges(units: Sequence[Span], starts: Sequence[bool]) -> list[Span]:
-    """Each word as a range of units. Words never join across a space."""
-    firsts = [
-        index
-        for index, start in enumerate(starts)
-        if start or index == 0 or units[index - 1][1] != units[index][0]
-    ]
-    return list(zip(firsts, [*firsts[1:], len(units)], strict=True))
+def word_ranges(starts: Sequence[bool], whole: Sequence[Span]) -> list[Span]:
+    """Each word as a range of units. The ranges in `whole` are words, whatever `starts` says."""
+    starts = [*starts, True]
+    for first, stop in whole:
+        starts[first : stop + 1] = [True, *[False] * (stop - first - 1), True]
+    return list(itertools.pairwise(index for index, start in enumerate(starts) if start))

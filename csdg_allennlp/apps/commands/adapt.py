@@ -6,19 +6,25 @@ from pathlib import Path
 
 from csdg_allennlp import load
 from csdg_allennlp.apps.commands import options
+from csdg_allennlp.apps.commands.paths import InputPath, expand_all
 from csdg_allennlp.errors import require_extra
 from csdg_allennlp.graphs import soft_targets
 from csdg_allennlp.graphs.corpora import CORPUS_FORMATS, corpus_records, marked_types
-from csdg_allennlp.graphs.files import open_output, read_lines
+from csdg_allennlp.graphs.files import read_lines
+from csdg_allennlp.graphs.outputs import open_output
 from csdg_allennlp.graphs.readers import Record
 from csdg_allennlp.graphs.sentence import Sentence
 
 
 def add_commands(commands: options.Commands) -> None:
     parser = options.command(commands, "finetune", finetune)
-    parser.add_argument("train", nargs="+", metavar="TRAIN", help="words, tags, names or graphs")
-    parser.add_argument("--dev", action="append", help="default: a tenth of each TRAIN")
-    parser.add_argument("--model", help="a bundle or a model.tar.gz; default: the built-in model")
+    parser.add_argument(
+        "train", nargs="+", type=InputPath, metavar="TRAIN", help="words, tags, names or graphs"
+    )
+    parser.add_argument(
+        "--dev", type=InputPath, action="append", help="default: a tenth of each TRAIN"
+    )
+    options.add_model_path(parser)
     parser.add_argument("-o", dest="out", metavar="BUNDLE", required=True)
     parser.add_argument("--epochs", type=options.positive, help="default: by the size of TRAIN")
     parser.add_argument("--format", choices=CORPUS_FORMATS, help="default: by the first lines")
@@ -30,6 +36,7 @@ def add_commands(commands: options.Commands) -> None:
     parser.add_argument(
         "--model",
         action="append",
+        type=InputPath,
         help="a teacher; repeat for several; default: the built-in model",
     )
     parser.add_argument(
@@ -49,15 +56,15 @@ def finetune(args: argparse.Namespace) -> None:
     from csdg_allennlp.runtime.bundle import DEFAULT_MODEL
 
     model = Path(args.model or DEFAULT_MODEL)
-    train = [Corpus.read(path, args.encoding, args.format) for path in args.train]
-    dev = [Corpus.read(path, args.encoding, args.format) for path in args.dev or ()]
+    train = [Corpus.read(path, args.encoding, args.format) for path in expand_all(args.train)]
+    dev = [Corpus.read(path, args.encoding, args.format) for path in expand_all(args.dev or ())]
     dev = dev or [corpus.hold_out() for corpus in train]
     print(run.finetune(model, train, dev, Path(args.out), args.epochs, args.cuda_device))
 
 
 def teach(args: argparse.Namespace) -> int:
     """Store the probabilities that one model or several give a text, for a student to learn."""
-    from csdg_allennlp.apps.file_jobs import write_parsed
+    from csdg_allennlp.apps.writing import write_parsed
     from csdg_allennlp.pipeline.inputs import input_records
     from csdg_allennlp.pipeline.parser import Parser
     from csdg_allennlp.pipeline.teachers import Teachers
@@ -72,4 +79,4 @@ def teach(args: argparse.Namespace) -> int:
         records, types = input_records(lines, args.input), frozenset()
     taught = options.progress(Parser(Teachers(engines, types)).parse_records(records), "sentences")
     with open_output(args.out) as stream:
-        return int(write_parsed(taught, stream, soft_targets.format_line, options.log) > 0)
+        return int(write_parsed(taught, stream, soft_targets.format_file, options.log) > 0)

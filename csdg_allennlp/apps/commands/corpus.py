@@ -5,17 +5,20 @@ import json
 from functools import partial
 
 from csdg_allennlp.apps.commands import options
+from csdg_allennlp.apps.commands.paths import InputPath
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs import scoring
-from csdg_allennlp.graphs.files import open_output
+from csdg_allennlp.graphs.outputs import open_output
 from csdg_allennlp.graphs.readers import read_sentences
 from csdg_allennlp.graphs.writers import WRITERS
 
 
 def add_commands(commands: options.Commands) -> None:
     parser = options.command(commands, "score", score)
-    parser.add_argument("gold", metavar="GOLD")
-    parser.add_argument("predicted", metavar="PREDICTED", help="- for standard input")
+    parser.add_argument("gold", type=InputPath, metavar="GOLD")
+    parser.add_argument(
+        "predicted", type=InputPath, metavar="PREDICTED", help="- for standard input"
+    )
     parser.add_argument("--punctuation", action="store_true", help="score punctuation too")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     kind = parser.add_mutually_exclusive_group()
@@ -58,4 +61,4 @@ def convert(args: argparse.Namespace) -> None:
     on_invalid = options.log if args.skip_invalid else None
     with open_output(args.out) as stream:
         sentences = read_sentences(args.file, args.encoding, on_invalid=on_invalid)
-        stream.writelines(map(WRITERS[args.to], options.progress(sentences, "sentences")))
+        stream.writelines(WRITERS[args.to](options.progress(sentences, "sentences")))

@@ -5,29 +5,52 @@ import os
 from collections.abc import Iterator
 
 from csdg_allennlp.apps.commands import options
+from csdg_allennlp.apps.commands.paths import InputPath, expand
 from csdg_allennlp.errors import require_extra
-from csdg_allennlp.graphs.files import open_output, read_lines
+from csdg_allennlp.graphs.files import read_lines
+from csdg_allennlp.graphs.outputs import open_output
 from csdg_allennlp.knowledge import sources
 from csdg_allennlp.knowledge.annotator import MODES, Annotator
 from csdg_allennlp.knowledge.corpus import annotate_lines
 from csdg_allennlp.knowledge.index import UNTYPED, KnowledgeIndex, write_index
-from csdg_allennlp.knowledge.tables import Report
+from csdg_allennlp.text.name_lists import Report
+
+
+class _Source(InputPath):
+    """FILE or FILE=TYPE."""
+
+    def _parts(self) -> tuple[str, str | None]:
+        path, _, kind = self.rpartition("=")
+        return (self, None) if not path or os.path.exists(self) else (path, kind)
+
+    def files(self) -> list[str]:
+        return expand(self._parts()[0])
+
+    def kind(self) -> str:
+        kind = self._parts()[1]
+        return UNTYPED if kind is None else sources.check_category(kind, self)
 
 
 def add_commands(commands: options.Commands) -> None:
     kb = commands.add_parser("kb", help="Index a knowledge base.")
     parser = options.command(kb.add_subparsers(required=True, metavar="COMMAND"), "build", build)
     parser.add_argument(
-        "sources", nargs="+", metavar="SOURCE", help="FILE, or FILE=TYPE to type its untyped names"
+        "sources",
+        nargs="+",
+        type=_Source,
+        metavar="SOURCE",
+        help="FILE, or FILE=TYPE to type its untyped names",
     )
     parser.add_argument("-o", dest="out", metavar="INDEX", required=True)
-    parser.add_argument("--mapping", metavar="FILE", help="lines of your category<TAB>one of ours")
+    parser.add_argument(
+        "--mapping", type=InputPath, metavar="FILE", help="lines of your category<TAB>one of ours"
+    )
     options.add_encoding(parser)
 
     parser = options.command(commands, "annotate", annotate)
     options.add_file_in_and_out(parser)
-    parser.add_argument("--kb", metavar="INDEX", required=True)
-    parser.add_argument("--typer", metavar="ARCHIVE", help="a trained entity_typer")
+    parser.add_argument("--kb", type=InputPath, metavar="INDEX", required=True)
+    parser.add_argument("--typer", type=InputPath, metavar="ARCHIVE", help="a trained entity_typer")
     parser.add_argument(
         "--mode",
         choices=MODES,
@@ -40,13 +63,7 @@ def build(args: argparse.Namespace) -> None:
     """Index OwnThink's triples, and lists of names with types, counts or neither."""
     mapping = sources.read_mapping(args.mapping, args.encoding) if args.mapping else {}
     report = Report()
-    typed = []
-    for source in args.sources:
-        path, _, kind = source.rpartition("=")
-        is_plain = not path or os.path.exists(source)
-        typed.append(
-            (source, UNTYPED) if is_plain else (path, sources.check_category(kind, source))
-        )
+    typed = [(path, source.kind()) for source in args.sources for path in source.files()]
 
     def entries() -> Iterator[tuple[str, str]]:
         for path, kind in typed:

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from csdg_allennlp.apps.commands import options
+from csdg_allennlp.apps.commands.paths import InputPath
 from csdg_allennlp.apps.experiment.variants import VARIANTS
 from csdg_allennlp.apps.training import copy_configs
 from csdg_allennlp.errors import InputError, require_extra
@@ -11,7 +12,7 @@ from csdg_allennlp.errors import InputError, require_extra
 
 def add_commands(commands: options.Commands) -> None:
     parser = options.command(commands, "export", export)
-    parser.add_argument("archive", metavar="ARCHIVE")
+    parser.add_argument("archive", type=InputPath, metavar="ARCHIVE")
     parser.add_argument("-o", dest="out", metavar="BUNDLE", required=True)
     parser.add_argument(
         "--precision", choices=("int8", "fp32"), default="int8", help="default: int8"
@@ -43,8 +44,8 @@ def export(args: argparse.Namespace) -> None:
     require_extra("train", "csdg export")
     from csdg_allennlp.plugin.export.bundles import export_archive
 
-    export_archive(args.archive, args.out, quantized=args.precision == "int8")
-    options.log(f"wrote {args.out}, {Path(args.out).stat().st_size / 1e6:.1f} MB")
+    size = export_archive(args.archive, args.out, quantized=args.precision == "int8")
+    options.log(f"wrote {args.out}, {size / 1e6:.1f} MB")
 
 
 def experiment(args: argparse.Namespace) -> None:

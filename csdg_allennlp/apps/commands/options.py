@@ -3,7 +3,13 @@
 import argparse
 import sys
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from csdg_allennlp.apps.commands.paths import InputPath
+
+if TYPE_CHECKING:
+    from csdg_allennlp.loading import Recipe
+    from csdg_allennlp.pipeline.parser import Parser
 
 Commands = argparse._SubParsersAction
 Item = TypeVar("Item")
@@ -22,36 +28,60 @@ def positive(text: str) -> int:
 
 
 def add_encoding(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--encoding", help="of the input, if not UTF-8, UTF-16 or GB18030")
+    parser.add_argument("--encoding", help="of the input, if not UTF-8, UTF-16, GB18030 or Big5")
 
 
 def add_file_in_and_out(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", nargs="?", metavar="FILE", help="default: standard input")
+    parser.add_argument(
+        "file",
+        nargs="?",
+        type=InputPath,
+        default="-",
+        metavar="FILE",
+        help="default: standard input",
+    )
     parser.add_argument("-o", dest="out", help="default: standard output")
     add_encoding(parser)
 
 
 def add_cuda_device(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--cuda-device", type=int, default=-1, help="the GPU for a model.tar.gz")
+    parser.add_argument("--cuda-device", type=int, default=-1, help="run on this GPU")
+
+
+def add_model_path(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--model", type=InputPath, help="a bundle or a model.tar.gz; default: the built-in model"
+    )
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", help="a bundle or a model.tar.gz; default: the built-in model")
-    parser.add_argument("--dictionary", metavar="FILE", help="words to keep whole, one a line")
+    add_model_path(parser)
+    parser.add_argument(
+        "--dictionary", type=InputPath, metavar="FILE", help="words to keep whole, one a line"
+    )
+    parser.add_argument(
+        "--force-dictionary",
+        action="store_true",
+        help="even where one cuts a word that the model is sure of",
+    )
     parser.add_argument(
         "--threads", type=positive, help="for a bundle; default: all cores, up to 8"
     )
     add_cuda_device(parser)
 
 
-def model_options(args: argparse.Namespace) -> dict[str, Any]:
-    """The arguments of `csdg_allennlp.load`."""
-    return {
-        "path": args.model,
-        "dictionary": args.dictionary or (),
-        "threads": args.threads,
-        "cuda_device": args.cuda_device,
-    }
+def recipe(args: argparse.Namespace) -> "Recipe":
+    from csdg_allennlp.loading import Recipe
+    from csdg_allennlp.text.dictionary import UserDictionary
+
+    dictionary = UserDictionary.of(args.dictionary or (), args.force_dictionary)
+    return Recipe(args.model and str(args.model), dictionary, args.threads, args.cuda_device)
+
+
+def parser(args: argparse.Namespace) -> "Parser":
+    from csdg_allennlp.pipeline.parser import Parser
+
+    return Parser(recipe(args).engine())
 
 
 def log(message: object) -> None:

@@ -4,10 +4,10 @@ import argparse
 import itertools
 from pathlib import Path
 
-from csdg_allennlp import load
 from csdg_allennlp.apps.commands import options
+from csdg_allennlp.apps.commands.paths import InputPath
 from csdg_allennlp.errors import InputError, require_extra
-from csdg_allennlp.graphs.files import open_output
+from csdg_allennlp.graphs.outputs import open_output
 from csdg_allennlp.graphs.readers import read_sentences
 from csdg_allennlp.graphs.scoring import paired
 
@@ -16,7 +16,9 @@ def add_commands(commands: options.Commands) -> None:
     parser = options.command(commands, "draw", draw)
     options.add_file_in_and_out(parser)
     parser.add_argument("--text", help="parse and draw this instead of a parsed file")
-    parser.add_argument("--gold", metavar="FILE", help="show the differences from this file")
+    parser.add_argument(
+        "--gold", type=InputPath, metavar="FILE", help="show the differences from this file"
+    )
     parser.add_argument("--sentence", type=options.positive, metavar="N", help="only the Nth")
     parser.add_argument("--format", choices=("svg", "html"), help="default: html for -o *.html")
     options.add_model(parser)
@@ -30,12 +32,12 @@ def draw(args: argparse.Namespace) -> None:
     """Draw graphs as arc diagrams."""
     from csdg_allennlp.display.diagram import draw_page, draw_svg
 
-    if args.text is not None and args.file:
+    if args.text is not None and args.file != "-":
         raise InputError("give FILE or --text, not both")
     sentences = (
         read_sentences(args.file, args.encoding)
         if args.text is None
-        else load(**options.model_options(args))(args.text)
+        else options.parser(args)(args.text)
     )
     pairs = (
         paired(read_sentences(args.gold, args.encoding), sentences)
@@ -45,8 +47,10 @@ def draw(args: argparse.Namespace) -> None:
     first = args.sentence - 1 if args.sentence else 0
     chosen = [(sentence, gold) for gold, sentence in itertools.islice(pairs, first, args.sentence)]
     if not chosen:
-        raise InputError("there is no such sentence to draw", args.file or "")
-    as_html = args.format == "html" if args.format else Path(args.out or "").suffix[:4] == ".htm"
+        raise InputError("there is no such sentence to draw", args.file.strip("-"))
+    as_html = (
+        args.format == "html" if args.format else Path(args.out or "").suffix[:4].lower() == ".htm"
+    )
     with open_output(args.out) as stream:
         stream.writelines(draw_page(chosen) if as_html else [draw_svg(chosen)])
 

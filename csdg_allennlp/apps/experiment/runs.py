@@ -13,7 +13,7 @@ from csdg_allennlp.apps.commands.options import log
 from csdg_allennlp.apps.experiment.variants import apply_variant
 from csdg_allennlp.apps.training import run_module, train_arguments
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.files import open_output
+from csdg_allennlp.graphs.outputs import open_output
 from csdg_allennlp.graphs.readers import read_sentences
 
 Results = dict[str, list[dict[str, Any]]]  # each variant's results, by seed

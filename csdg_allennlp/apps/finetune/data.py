@@ -9,7 +9,7 @@ from csdg_allennlp.apps.commands.options import log
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs import scoring, soft_targets
 from csdg_allennlp.graphs.corpora import corpus_records, marked_types
-from csdg_allennlp.graphs.files import open_output
+from csdg_allennlp.graphs.outputs import open_output
 from csdg_allennlp.graphs.readers import Record
 from csdg_allennlp.graphs.sentence import Sentence
 from csdg_allennlp.pipeline.graph_engine import GraphEngine
@@ -50,7 +50,7 @@ class Corpus:
         return Corpus(held, marked_types(held))
 
     def taught_by(self, engine: GraphEngine) -> "Corpus":
-        """With the model's own answers for the tasks that the corpus lacks, so that it keeps them."""
+        """With the model's answers for the tasks that the corpus lacks, so that it keeps them."""
         if not engine.steps.spec.segments:
             return self
         parser = Parser(Teachers([engine], self.entity_types))
@@ -59,7 +59,7 @@ class Corpus:
 
     def write(self, path: Path) -> str:
         with open_output(path) as stream:
-            stream.writelines(map(soft_targets.format_line, self.sentences))
+            stream.writelines(soft_targets.format_file(self.sentences))
         return str(path.resolve())
 
 

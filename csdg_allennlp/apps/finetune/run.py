@@ -11,7 +11,7 @@ from csdg_allennlp.apps.finetune.config import config_text, default_epochs, vali
 from csdg_allennlp.apps.finetune.data import Corpus, scores
 from csdg_allennlp.apps.training import copy_configs, run_module, train_arguments
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.files import open_output
+from csdg_allennlp.graphs.outputs import open_output
 from csdg_allennlp.pipeline.graph_engine import GraphEngine
 
 _TITLES = {

@@ -74,7 +74,7 @@ class Problem(BaseModel):
 def _render(output: str, document: Document) -> str:
     if output == "json":
         return json.dumps(document.to_json(), ensure_ascii=False)
-    return "".join(map(draw_figure if output == "html" else WRITERS[output], document))
+    return "".join(map(draw_figure, document) if output == "html" else WRITERS[output](document))
 
 
 def create_app(parser: Parser, max_requests: int = MAX_REQUESTS) -> FastAPI:

@@ -54,7 +54,8 @@ def _stage_graphs(network: ParserNetwork) -> Iterator[tuple[str, bytes]]:
 
 
 @torch.no_grad()
-def export_archive(archive: StrPath, target: StrPath, quantized: bool) -> None:
+def export_archive(archive: StrPath, target: StrPath, quantized: bool) -> int:
+    """Return the bundle's size in bytes."""
     model, reader = open_archive(archive)
     if not isinstance(model, CsdgParser) or not model.network.subwords or not reader.tokenizer:
         cause = "only a csdg_parser over pretrained_transformer_last_subword can be exported"
@@ -73,7 +74,7 @@ def export_archive(archive: StrPath, target: StrPath, quantized: bool) -> None:
     }
     if reader.annotator:
         manifest["knowledge"] = _add_annotator(reader.annotator, files, quantized)
-    write_bundle(target, manifest, files)
+    return write_bundle(target, manifest, files)
 
 
 def _for_torch(model: CsdgParser, archive: StrPath) -> dict[str, Any]:

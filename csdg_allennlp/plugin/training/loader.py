@@ -100,7 +100,8 @@ class _Streamed:
 class TokenBatchLoader(DataLoader):
     """Batches of at most `batch_tokens` padded word pieces (or words) and `batch_size` sentences.
 
-    A corpus's `weight` is the passes over it in an epoch. Plain paths form one corpus.
+    A corpus's `weight` is the passes over it in an epoch. Plain paths form one corpus,
+    which is held in memory.
     `reuse_batches` builds the tensors once and shuffles only their order.
     AllenNLP ends an epoch when any worker runs out, so workers with fewer batches repeat one,
     marked as `filler`.
@@ -173,7 +174,7 @@ def _corpora(data_path: Any) -> Iterator[tuple[Any, float, bool]]:
     entries = data_path if is_list else [data_path]
     if plain := [entry for entry in entries if not is_corpus(entry)]:
         path = plain if is_list else data_path
-        yield path, 1, _is_large(path)
+        yield path, 1, False
     for corpus in filter(is_corpus, entries):
         path = {key: value for key, value in corpus.items() if key not in LOADER_OPTIONS}
         weight = corpus.get("weight", 1)

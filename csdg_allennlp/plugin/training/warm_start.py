@@ -1,6 +1,7 @@
 """Starting from the weights of an archive or a bundle, with new labels and tags."""
 
 import logging
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -18,16 +19,27 @@ from csdg_allennlp.plugin.heads.base import Head
 
 logger = logging.getLogger(__name__)
 
+# The weights that a head's logits are linear in.
+_LAST_LAYER = re.compile(
+    r"heads\.[^.]+\.(layers\.2|\w+_scorer\.(output|bilinear|dependent_term|distance))\b"
+)
+
 
 class WarmStart(FromParams):
     """Copies weights by name, and the rows of labels and tags by their spelling.
+
+    `temperature` divides the logits. A model that is sure of itself otherwise meets another
+    corpus's conventions with gradients that undo what it knows.
 
     It is the model's `initializer`, a key that AllenNLP drops when it loads an archive. So the
     new archive does not need the old one.
     """
 
-    def __init__(self, archive: str, keep_vocabulary: bool = False) -> None:
+    def __init__(
+        self, archive: str, keep_vocabulary: bool = False, temperature: float = 1.0
+    ) -> None:
         self._path, self._keep_vocabulary = archive, keep_vocabulary
+        self._temperature = temperature
 
     @cached_property
     def _source(self) -> Model:
@@ -58,6 +70,8 @@ class WarmStart(FromParams):
                 is_copied = _copy(old, new)
             if not is_copied:
                 fresh.append(name)
+            elif _LAST_LAYER.match(name):
+                new /= self._temperature
         if 2 * len(fresh) > len(list(model.parameters())):
             cause = "most of its weights do not fit this model; use the config it was trained with"
             raise InputError(cause, self._path)

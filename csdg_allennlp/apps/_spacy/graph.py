@@ -1,0 +1,72 @@
+"""The graph on a Doc, kept so that it outlasts merging tokens, and cutting and joining Docs.
+
+spaCy stores a token's extension under its character offset, moves it with the token in
+`as_doc` and `from_docs`, and leaves it in place when tokens merge. So each token's arcs name
+their heads by a distance in characters.
+"""
+
+from bisect import bisect_right
+
+from spacy.tokens import Doc, Token
+
+from csdg_allennlp import Sentence
+
+TokenArc = tuple[Token | None, str, float | None]
+
+
+def _key(character: int) -> tuple[str, str, int, None]:
+    return "._.", "csdg_arcs", character, None
+
+
+def store_arcs(doc: Doc, sentence: Sentence, characters: list[int]) -> None:
+    """`characters` has each word's offset in the Doc."""
+    for word, own in zip(sentence.words, characters, strict=True):
+        doc.user_data[_key(own)] = tuple(
+            (characters[arc.head - 1] - own if arc.head else None, arc.label, arc.probability)
+            for arc in word.heads
+        )
+
+
+def _token_at(doc: Doc, character: int) -> Token | None:
+    index = bisect_right(range(len(doc)), character, key=lambda at: doc[at].idx) - 1
+    return doc[index] if index >= 0 and character < doc[index].idx + len(doc[index]) else None
+
+
+def _heads(token: Token) -> list[TokenArc]:
+    """Arcs inside a merged token, or to a head outside the Doc, are left out."""
+    doc, inside = token.doc, range(token.idx, token.idx + len(token))
+    stored = [(at, arcs) for at in inside if (arcs := doc.user_data.get(_key(at))) is not None]
+    if not stored and token.dep and not token.is_space:
+        # A Doc copied without its user data still has the tree.
+        return [(None, "Root", None) if token.head == token else (token.head, token.dep_, None)]
+    found: dict[int, TokenArc] = {}
+    for at, arcs in stored:
+        for distance, label, probability in arcs:
+            if distance is None:
+                found.setdefault(-1, (None, label, probability))
+            elif (head := _token_at(doc, at + distance)) is not None and head.i != token.i:
+                found.setdefault(head.i, (head, label, probability))
+    primary = -1 if token.head.i == token.i else token.head.i
+    return [found[head] for head in sorted(found, key=lambda head: head != primary)]
+
+
+def _dependents(token: Token) -> list[TokenArc]:
+    return [
+        (other, label, probability)
+        for other in token.sent
+        for head, label, probability in _heads(other)
+        if head is not None and head.i == token.i
+    ]
+
+
+def _plain_heads(doc: Doc) -> tuple[tuple[tuple[int, str, float | None], ...], ...]:
+    return tuple(
+        tuple((-1 if head is None else head.i, label, p) for head, label, p in _heads(token))
+        for token in doc
+    )
+
+
+Token.set_extension("csdg_arcs", default=None, force=True)
+Token.set_extension("heads", getter=_heads, force=True)
+Token.set_extension("dependents", getter=_dependents, force=True)
+Doc.set_extension("csdg_heads", getter=_plain_heads, force=True)

@@ -1,0 +1,90 @@
+"""Opening any stored model as a parser, here or again in another process."""
+
+import hashlib
+import os
+import pickle
+import threading
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from csdg_allennlp.errors import InputError, require_extra
+from csdg_allennlp.pipeline.parser import Engine, Parser
+from csdg_allennlp.runtime.bundle import DEFAULT_MODEL, Bundle, is_archive
+from csdg_allennlp.text.dictionary import UserDictionary
+
+_loading = threading.Lock()
+_latest: dict[str, Parser] = {}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What a parser is made from. `path` is None for the default model."""
+
+    path: str | None = None
+    dictionary: UserDictionary = field(default_factory=UserDictionary)
+    threads: int | None = None
+    cuda_device: int = -1
+
+    def engine(self) -> Engine:
+        path = DEFAULT_MODEL if self.path is None else self.path
+        if is_archive(path):
+            require_extra("train", "Opening a model.tar.gz")
+            from csdg_allennlp.plugin.archives import open_archive
+            from csdg_allennlp.plugin.engines import engine_for
+
+            return engine_for(*open_archive(path, self.cuda_device), self.dictionary)
+        if self.cuda_device < 0:
+            return Bundle(path).engine(self.dictionary, self.threads)
+        require_extra("train", "A GPU")
+        from csdg_allennlp.plugin.engines import rebuilt_engine
+
+        return rebuilt_engine(Bundle(path), self.dictionary, self.cuda_device)
+
+    def anywhere(self) -> "Recipe":
+        """For a process with another working folder."""
+        return replace(self, path=self.path and os.path.abspath(self.path))
+
+    def stamp(self) -> tuple[int, int] | None:
+        """Changes when the model's file does."""
+        status = self.path and os.path.exists(self.path) and os.stat(self.path)
+        return (status.st_size, status.st_mtime_ns) if status else None
+
+    @cached_property
+    def _key(self) -> str:
+        parts = self.path, self.dictionary.words, self.dictionary.forced, self.threads
+        return hashlib.sha256(pickle.dumps((*parts, self.cuda_device))).hexdigest()
+
+    def shared_parser(self) -> Parser:
+        """A process loads it once, and keeps only the latest."""
+        key = f"{self._key} {self.stamp()}"
+        with _loading:
+            if key not in _latest:
+                _latest.clear()
+                _latest[key] = LoadedParser(self)
+            return _latest[key]
+
+
+class LoadedParser(Parser):
+    """Pickles as its recipe, so a model of the user's own must stay where it is."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self._recipe, self._stamp = recipe.anywhere(), recipe.stamp()
+        super().__init__(recipe.engine())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self._recipe, self._stamp)
+
+
+def _unpickled(recipe: Recipe, stamp: tuple[int, int] | None) -> Parser:
+    # A pool's worker dies of an error raised here, and the pool then waits for ever.
+    return recipe.shared_parser() if recipe.stamp() == stamp else _Gone(recipe.path or "")
+
+
+class _Gone(Parser):
+    def __init__(self, path: str) -> None:
+        self._path = path
+
+    @property
+    def engine(self) -> Engine:  # type: ignore[override]
+        raise InputError("the model has moved or changed since this parser loaded it", self._path)

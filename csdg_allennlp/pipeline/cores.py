@@ -1,0 +1,11 @@
+"""How many threads are worth running."""
+
+from functools import cache
+
+
+@cache
+def usable_cores() -> int:
+    """Within the process's affinity and its container's CPU quota."""
+    from loky import cpu_count  # slow to import, and a short job never asks
+
+    return cpu_count()

@@ -1,0 +1,96 @@
+"""Teachers, and fine-tuning."""
+
+import json
+import re
+from collections import defaultdict
+
+import pytest
+
+import csdg_allennlp
+from csdg_allennlp.graphs.corpora import corpus_records
+from csdg_allennlp.graphs.readers import read_sentences
+from tests.support import ROOT, TINY_GRAPHS, arcs_of, metrics_of, train
+
+GOLD = list(read_sentences(ROOT / "fixtures/train.conll"))
+TEXT = "\n".join(one.text for one in GOLD)
+
+
+@pytest.fixture
+def taught(tmp_path, csdg):
+    def run(*models, text=TEXT, kind="lines"):
+        (tmp_path / "raw").write_text(text)
+        teachers = [part for model in models for part in ("--model", model)]
+        done = csdg("teach", tmp_path / "raw", "--input", kind, *teachers, "-o", tmp_path / "soft")
+        assert done[0] == 0, done
+        return list(corpus_records(tmp_path / "soft"))
+
+    return run
+
+
+def table(sentence, kind):
+    return defaultdict(float, {tuple(entry[:-1]): entry[-1] for entry in sentence.soft[kind]})
+
+
+def test_a_teacher_stores_its_parse_and_its_probabilities(mixed, taught):
+    parser = csdg_allennlp.load(mixed)
+    for sentence in taught(mixed):
+        (parsed,) = parser(sentence.text)
+        assert (arcs_of(sentence), sentence.names) == (arcs_of(parsed), parsed.names)
+        arcs, labels, starts = (table(sentence, kind) for kind in ("arcs", "labels", "words"))
+        assert [at for (at,), p in starts.items() if p > 0.5] == [w.start for w in parsed.words]
+        for word in parsed.words:
+            head, label, probability = word.heads[0]
+            assert arcs[word.id, head] == pytest.approx(probability, abs=2e-4)
+            own = {key[2]: p for key, p in labels.items() if key[:2] == (word.id, head)}
+            assert max(own, key=own.get) == label and sum(own.values()) == pytest.approx(1, 0.01)
+
+
+def test_several_teachers_are_averaged_by_name(mixed, taught):
+    default, text = csdg_allennlp.runtime.bundle.DEFAULT_MODEL, "鸭 请 蜜蜂 扫 沙漠"
+    first, second, both = (
+        table(taught(*models, text=text, kind="corpus")[0], "pos")
+        for models in ([mixed], [default], [mixed, default])
+    )
+    assert any(abs(first[key] - second[key]) > 0.5 for key in list(both))
+    for key, share in both.items():
+        assert share == pytest.approx((first[key] + second[key]) / 2, abs=0.05)
+
+
+def test_what_a_corpus_marks_is_kept(mixed, taught):
+    record = {"text": "小安在北京开会。", "entities": [{"start": 5, "end": 7, "type": "event"}]}
+    (sentence,) = taught(mixed, text=json.dumps(record), kind="corpus")
+    assert sentence.names == [(0, 2, "human"), (3, 5, "place"), (5, 7, "event")]
+    odd = (ROOT / "fixtures/dev.conll").read_text().replace("Agt", "Odd")
+    first = taught(mixed, text=odd, kind="corpus")[0]
+    assert first.words[0].heads[0].label == "Odd" and set(first.soft) == {"knowledge", "entities"}
+
+
+def test_the_small_student_learns_from_stored_targets(mixed, taught, tmp_path):
+    taught(mixed)
+    changes = TINY_GRAPHS.replace("fixtures/train.tagged.conll", str(tmp_path / "soft"))
+    changes += "embedder+:: {architecture+: {hidden_size: 32, intermediate_size: 32,"
+    changes += (
+        "num_hidden_layers: 1}}, data_loader+: {batch_tokens: 40}, trainer+: {num_epochs: 25}"
+    )
+    metrics = metrics_of(train("training_configs/small.jsonnet", tmp_path, changes))
+    assert metrics["best_validation_raw_LF"] > 85
+
+
+def test_stored_targets_of_version_1_still_open():
+    sentence = next(corpus_records("tests/stored/targets-1.jsonl"))
+    assert sentence.text == "猫睡了。" and table(sentence, "labels")[1, 2, "Agt"] > 0.5
+
+
+def test_finetuning_adds_labels_and_tags_and_keeps_other_tasks(mixed, tmp_path, csdg):
+    corpus, out = tmp_path / "new.conll", tmp_path / "my.csdg"
+    text = (ROOT / "fixtures/train.conll").read_text().replace("NN", "n").replace("Agt", "Doer")
+    corpus.write_text(text * 20 + text.replace("\t4\tDoer", "\t40\tDoer", 1))
+    status, printed, err = csdg("finetune", corpus, "--model", mixed, "--epochs", 25, "-o", out)
+    assert status == 0 and "head 40 is out of range" in err, err
+    before, after = map(float, re.search(r"LF, given words +(\S+) +(\S+)", printed).groups())
+    assert before < after
+    parser = csdg_allennlp.load(out)
+    first = parser("猫睡了。")[0].words[0]
+    assert (first.pos, first.heads[0].label, first.knowledge) == ("n", "Doer", "B-animal")
+    assert (3, 5, "place") in parser("小安在北京开会。")[0].names
+    assert "finetune(" in (tmp_path / "my.csdg.training/config.jsonnet").read_text()
