@@ -64,6 +64,7 @@ setup(
         "plot": PLOT,
         "serve": ["fastapi>=0.115", "httptools", "uvicorn>=0.30"],
         "spacy": ["spacy>=3.8,<4"],
+        "parquet": ["pyarrow>=15"],
         "dask": ["distributed>=2024.1"],
     },
     entry_points={

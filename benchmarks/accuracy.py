@@ -12,7 +12,9 @@ parser = csdg_allennlp.load(*model)
 inputs = {
     "words and POS": lambda sentence: sentence,
     "words": lambda sentence: [word.form for word in sentence.words],
-    "raw text": lambda sentence: {"text": "".join(word.form for word in sentence.words)},
+    "raw text": lambda sentence: csdg_allennlp.Sentence(
+        "".join(word.form for word in sentence.words)
+    ),
 }
 keys = ("LF", "UF", "NLF", "words", "POS")
 header("Domain", "Given", *keys)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from csdg_allennlp import Sentence
 from csdg_allennlp.graphs.readers import read_sentences
-from csdg_allennlp.graphs.writers import WRITERS
+from csdg_allennlp.graphs.writers import FORMATTERS, formatted
 
 ROOT = Path(__file__).parent.parent
 CSDG, ALLENNLP = (sys.executable, "-m", "csdg_allennlp"), (sys.executable, "-m", "allennlp")
@@ -70,9 +70,12 @@ class Bench:
     def write(self, name: str, sentences: Iterable[Sentence]) -> Path:
         """In the format of the name's suffix, or as one text a line."""
         path = self.work / name
-        write = WRITERS.get(path.suffix[1:], lambda all_: (one.text + "\n" for one in all_))
+        name = path.suffix[1:]
+        lines = (
+            formatted(sentences, name) if name in FORMATTERS else (f"{s.text}\n" for s in sentences)
+        )
         with path.open("w", encoding="utf-8") as file:
-            file.writelines(write(sentences))
+            file.writelines(lines)
         return path
 
     def train(self, name: str, config: Path, overrides: dict, env: dict | None = None) -> Cost:

@@ -12,9 +12,8 @@ from pathlib import Path
 
 import csdg_allennlp
 from csdg_allennlp.graphs.files import read_lines
-from csdg_allennlp.graphs.outputs import open_output
+from csdg_allennlp.graphs.outputs import open_binary_output
 from csdg_allennlp.graphs.readers import read_sentences
-from csdg_allennlp.graphs.writers import WRITERS
 
 # The peers run at each of these token budgets, and their faster time counts.
 _PEER_BATCHES = (500, 2000)
@@ -110,18 +109,18 @@ def evaluate(path: str, test: str, precision: str = "") -> float:
     return _seconds(job)
 
 
-def parse_file(path: str, kind: str, model: str | None = None) -> float:
+def parse_file(path: str, kind: str, model: str = "", output: str = "conllu") -> float:
     """What `csdg parse` does once it has loaded, from the file to the written output."""
-    from csdg_allennlp.apps.writing import write_parsed
-    from csdg_allennlp.pipeline.inputs import input_records
+    from csdg_allennlp.apps.writing import Output
+    from csdg_allennlp.pipeline.inputs import Input
 
-    parser = csdg_allennlp.load(model)
-    list(parser.parse_records([next(input_records(read_lines(path), kind))]))
+    parser, reading, writing = csdg_allennlp.load(model or None), Input(kind), Output(output)
+    list(parser.parse_records([next(reading.file_records(path))]))
 
     def job() -> None:
-        with open_output(f"{SCRATCH}/out") as stream:
-            parsed = parser.parse_records(input_records(read_lines(path), kind))
-            write_parsed(parsed, stream, WRITERS["conllu"], sys.exit)
+        with open_binary_output(f"{SCRATCH}/out") as file:
+            parsed = parser.parse_records(reading.file_records(path))
+            writing.write(writing.pieces(parsed), file, sys.exit)
 
     return _seconds(job)
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from csdg_allennlp.errors import InputError
+from csdg_allennlp.graphs.frames import Frame, Role
 from csdg_allennlp.graphs.sentence import Arc, Document, Entity, Sentence, Word
 
 if TYPE_CHECKING:
@@ -16,7 +17,18 @@ if TYPE_CHECKING:
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 __version__ = "0.1.0"
-__all__ = ["Arc", "Document", "Entity", "InputError", "Sentence", "Word", "load"]
+__all__ = [
+    "Arc",
+    "Document",
+    "Entity",
+    "Frame",
+    "InputError",
+    "Role",
+    "Sentence",
+    "Word",
+    "load",
+    "read",
+]
 
 
 def load(
@@ -24,6 +36,7 @@ def load(
     *,
     dictionary: str | os.PathLike[str] | Iterable[str] = (),
     force_dictionary: bool = False,
+    kb: str | os.PathLike[str] | None = None,
     threads: int | None = None,
     cuda_device: int = -1,
 ) -> Parser:
@@ -31,12 +44,16 @@ def load(
 
     `dictionary` holds words, or names a file of words, to keep whole in raw text. With
     `force_dictionary` they may also cut through a word that the model is sure of.
+    `kb` is an index or a list of the user's own names, which are kept whole and typed.
     `threads` applies to bundles on the CPU. A GPU needs the training install.
     """
     from csdg_allennlp.loading import LoadedParser, Recipe
-    from csdg_allennlp.text.dictionary import UserDictionary
 
-    words = UserDictionary.of(dictionary, force_dictionary)
-    return LoadedParser(
-        Recipe(None if path is None else os.fspath(path), words, threads, cuda_device)
-    )
+    return LoadedParser(Recipe.of(path, dictionary, force_dictionary, kb, threads, cuda_device))
+
+
+def read(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[Sentence]:
+    """Stream the sentences of a parsed or gold file, in CoNLL, CoNLL-U or JSON, gzipped or not."""
+    from csdg_allennlp.graphs.readers import read_sentences
+
+    return read_sentences(path, encoding)

@@ -1,13 +1,19 @@
 """Errors that are the user's to fix. Commands show them without a traceback."""
 
 import importlib.util
+from typing import Any
 
 
 class InputError(ValueError):
     """A file, record, option or model that cannot be used, with where and why."""
 
+    # Whether a file could not be read at all, and the other fields of a bad record.
+    is_whole_file = False
+    meta: dict[str, Any] | None = None
+
     def __init__(self, cause: str, source: str = "") -> None:
         super().__init__(f"{source}: {cause}" if source else cause)
+        self.source = source
 
 
 class MissingExtra(ImportError):
@@ -18,6 +24,7 @@ _EXTRA_MODULES = {
     "train": ("torch", "allennlp"),
     "plot": ("matplotlib",),
     "serve": ("fastapi", "uvicorn"),
+    "parquet": ("pyarrow",),
     "dask": ("distributed",),
 }
 

@@ -4,11 +4,15 @@ import hashlib
 import os
 import pickle
 import threading
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from csdg_allennlp.errors import InputError, require_extra
+from csdg_allennlp.graphs.files import StrPath
+from csdg_allennlp.knowledge.index import KnowledgeIndex
+from csdg_allennlp.knowledge.user_names import UserNames, index_or_list
 from csdg_allennlp.pipeline.parser import Engine, Parser
 from csdg_allennlp.runtime.bundle import DEFAULT_MODEL, Bundle, is_archive
 from csdg_allennlp.text.dictionary import UserDictionary
@@ -25,8 +29,30 @@ class Recipe:
     dictionary: UserDictionary = field(default_factory=UserDictionary)
     threads: int | None = None
     cuda_device: int = -1
+    # An index's path, or its bytes.
+    kb: str | bytes | None = None
+
+    @classmethod
+    def of(
+        cls,
+        path: StrPath | None,
+        dictionary: StrPath | Iterable[str],
+        force_dictionary: bool,
+        kb: StrPath | None,
+        threads: int | None,
+        cuda_device: int,
+    ) -> "Recipe":
+        words = UserDictionary.of(dictionary, force_dictionary)
+        model, names = None if path is None else str(os.fspath(path)), kb and index_or_list(kb)
+        return cls(model, words, threads, cuda_device, names or None)
 
     def engine(self) -> Engine:
+        engine = self._model_engine()
+        if self.kb:
+            engine.steps.names = UserNames(KnowledgeIndex(self.kb))
+        return engine
+
+    def _model_engine(self) -> Engine:
         path = DEFAULT_MODEL if self.path is None else self.path
         if is_archive(path):
             require_extra("train", "Opening a model.tar.gz")
@@ -53,7 +79,7 @@ class Recipe:
     @cached_property
     def _key(self) -> str:
         parts = self.path, self.dictionary.words, self.dictionary.forced, self.threads
-        return hashlib.sha256(pickle.dumps((*parts, self.cuda_device))).hexdigest()
+        return hashlib.sha256(pickle.dumps((*parts, self.cuda_device, self.kb))).hexdigest()
 
     def shared_parser(self) -> Parser:
         """A process loads it once, and keeps only the latest."""

@@ -14,7 +14,7 @@ csdg init . 2>/dev/null
 lists=$data/entities/thuocl/THUOCL
 [ -e kb.index ] || csdg kb build "$data/entities/typed.tsv" "${lists}_animal.txt=animal" \
   "${lists}_car.txt=vehicle" "${lists}_diming.txt=place" "${lists}_food.txt=food" \
-  "${lists}_lishimingren.txt=human" "${lists}_medical.txt" -o kb.index
+  "${lists}_lishimingren.txt=human" "${lists}_medical.txt" --only-categories -o kb.index
 for name in {news,text}.{train,dev}.conll; do
   csdg annotate "$data/semeval16/$name" --kb kb.index -o "$name"
 done
@@ -45,7 +45,7 @@ if [ ! -e silver.conll ]; then
 fi
 
 train small small 'train_data_path: silver_and_gold(2)'
-csdg export small/model.tar.gz -o "$bundle"
+csdg export small/model.tar.gz --dev news.dev.conll text.dev.conll -o "$bundle"
 
 # Self-training: the big model learns from the parsed text too, and ends on gold data alone.
 train mixed best "

@@ -11,7 +11,7 @@ from csdg_allennlp.graphs import files
 from csdg_allennlp.graphs.files import Line, read_lines
 from csdg_allennlp.graphs.json_format import from_json
 from csdg_allennlp.graphs.readers import conll_records, json_records, read_sentences
-from csdg_allennlp.graphs.writers import WRITERS
+from csdg_allennlp.graphs.writers import FORMATTERS, formatted
 from tests.support import DATA, ROOT, arcs_of, needs_data, rows, run
 
 CLEAN = (ROOT / "fixtures/train.tagged.conll").read_text()
@@ -163,8 +163,8 @@ def test_conllu_passes_through_byte_for_byte(tmp_path, csdg):
 @needs_data
 @pytest.mark.parametrize("name", ["ud/en_ewt-ud-dev.conllu", "semeval16/news.dev.conll"])
 def test_public_files_pass_through(name):
-    write = WRITERS[name.rpartition(".")[2]]
-    assert "".join(write(read_sentences(DATA / name))) == (DATA / name).read_text()
+    kind = name.rpartition(".")[2]
+    assert "".join(formatted(read_sentences(DATA / name), kind)) == (DATA / name).read_text()
 
 
 @st.composite
@@ -182,11 +182,11 @@ def sentences(draw):
     return Sentence.from_words(words)
 
 
-@pytest.mark.parametrize("output", WRITERS)
+@pytest.mark.parametrize("output", FORMATTERS)
 @given(sentences())
 def test_every_format_reads_back_what_it_wrote(output, sentence):
     read = json_records if "json" in output else conll_records
-    (again,) = read(lines_of("".join(WRITERS[output]([sentence]))))
+    (again,) = read(lines_of("".join(formatted([sentence], output))))
     assert arcs_of(again) == arcs_of(sentence)
     assert [(w.form, w.pos, w.knowledge) for w in again.words] == [
         (w.form, w.pos, w.knowledge) for w in sentence.words
@@ -205,7 +205,7 @@ def test_damaged_conll_gives_a_sentence_or_a_located_error(at, cut, insert):
             assert str(record).startswith("f:")
         else:
             assert all(arc.head <= len(record.words) for w in record.words for arc in w.heads)
-            assert isinstance(json.loads(next(WRITERS["jsonl"]([record])))["words"], list)
+            assert isinstance(json.loads(next(formatted([record], "jsonl")))["words"], list)
 
 
 KEYS = st.sampled_from(
@@ -225,16 +225,16 @@ def test_any_json_gives_a_sentence_or_a_located_error(record):
         assert str(error).startswith("f:1: ")
 
 
-@pytest.mark.parametrize("output", WRITERS)
+@pytest.mark.parametrize("output", FORMATTERS)
 @pytest.mark.parametrize("given", ["conll", "conllu"])
 def test_edits_to_a_read_sentence_are_written(given, output):
-    text = "".join(WRITERS[given](conll_records(lines_of(CLEAN))))
+    text = "".join(formatted(conll_records(lines_of(CLEAN)), given))
     sentence = next(conll_records(lines_of(text)))
     first, second = sentence.words[:2]
     first.heads, first.knowledge = [Arc(2, "New")], "B-place"
     second.heads.append(Arc(4, "Also"))
     read = json_records if "json" in output else conll_records
-    (again,) = read(lines_of("".join(WRITERS[output]([sentence]))))
+    (again,) = read(lines_of("".join(formatted([sentence], output))))
     assert arcs_of(again)[:2] == [[(2, "New")], [(3, "mPrep"), (4, "Also")]]
     assert again.words[0].knowledge == "B-place"
 

@@ -68,7 +68,7 @@ def test_tree_scores_equal_the_ud_scorers(path, tmp_path, csdg):
     for sentence in sentences:
         root = next(word.id for word in sentence.words if word.tree_arc.head == 0)
         for word in sentence.words:
-            head, label, _ = word.tree_arc
+            head, label, *_ = word.tree_arc
             if head:
                 label = generator.choice([label, label + ":x", "obj"])
                 word.heads = [Arc(generator.choice([head, head, root]), label)]

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from csdg_allennlp import __version__
-from csdg_allennlp.apps.commands import adapt, corpus, knowledge, models, parse, pictures
+from csdg_allennlp.apps.commands import adapt, corpus, knowledge, models, parse, pictures, search
 from csdg_allennlp.apps.commands.paths import protect_inputs
 from csdg_allennlp.errors import InputError, MissingExtra
 
@@ -17,7 +17,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser("csdg", description="Chinese semantic dependency graphs.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (parse, adapt, corpus, knowledge, pictures, models):
+    for module in (parse, search, adapt, corpus, knowledge, pictures, models):
         module.add_commands(commands)
     args = parser.parse_args(arguments)
     try:

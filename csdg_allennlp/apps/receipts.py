@@ -63,7 +63,9 @@ class Receipts:
         found = map(_read, (self.folder / _FOLDER).glob("*.receipt"))
         earlier = [(one["source"], self.folder / one["target"]) for one in found if one]
         taken = {target for _, target in earlier}
-        owned = {name: target for name, target in earlier if target.suffix == f".{self.suffix}"}
+        owned = {
+            name: target for name, target in earlier if target.name.endswith(f".{self.suffix}")
+        }
         names = {self._name_of(one): one for one in sources if Path(one).resolve() not in taken}
         taken.update(Path(source).resolve() for source in sources)
         folders = [Path(source).parent.parts for source in names.values() if not is_pipe(source)]

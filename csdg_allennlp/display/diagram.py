@@ -39,8 +39,8 @@ def _arcs(sentence: Sentence, gold: Sentence | None) -> list[tuple[Word, Arc, st
 
 
 def _caption(arc: Arc, kind: str) -> str:
-    probability = "" if arc.probability is None else f" {arc.probability:.2f}"
-    return f"{'✗ ' if kind == 'wrong' else ''}{arc.label}{probability}"
+    share = arc.probability if arc.confidence is None else arc.confidence
+    return f"{'✗ ' if kind == 'wrong' else ''}{arc.label}{'' if share is None else f' {share:.2f}'}"
 
 
 def _draw_arc(route: Route, floor: int, kind: str) -> str:

@@ -8,6 +8,7 @@ from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs.conllu_layers import read_layers
 from csdg_allennlp.graphs.files import Line
 from csdg_allennlp.graphs.knowledge_tags import OUTSIDE, canonical_tag
+from csdg_allennlp.graphs.provenance import read_comment
 from csdg_allennlp.graphs.sentence import Arc, Sentence, Spelling, Word
 
 COLUMNS = 10
@@ -98,6 +99,8 @@ def parse_block(block: list[Line]) -> Sentence:
             word.knowledge = word.knowledge or OUTSIDE
     sentence = Sentence.from_words(words, comments.get("text"), block[0].source)
     sentence.other_lines, sentence.treebank = other_lines, comments.get("treebank")
+    for _, comment in other_lines:
+        read_comment(sentence, comment)
     read_layers(sentence, comments.get("layers", "").split())
     return sentence
 

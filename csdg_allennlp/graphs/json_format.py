@@ -2,17 +2,20 @@
 
 import itertools
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs import soft_targets
 from csdg_allennlp.graphs.conll import check_label
 from csdg_allennlp.graphs.files import LONE_SURROGATE
-from csdg_allennlp.graphs.knowledge_tags import Span, canonical_tag, canonical_type
-from csdg_allennlp.graphs.sentence import Arc, Sentence, Word
+from csdg_allennlp.graphs.knowledge_tags import Span, canonical_tag, own_type
+from csdg_allennlp.graphs.sentence import Arc, Origin, Sentence, Word
 
 _WORD_KEYS = ("pos", "knowledge", "lemma", "xpos", "feats", "misc")
+_KEYS = ("text", "words", "treebank", *_WORD_KEYS)
+_OUTPUT_KEYS, _ANNOTATION_KEYS = ("file", "line", "offset", "meta"), ("entities", "soft")
 # What would break a CoNLL row, or cannot be written as UTF-8.
 _UNWRITABLE = re.compile("[\t\n\r\ud800-\udfff]")
 
@@ -20,29 +23,77 @@ _UNWRITABLE = re.compile("[\t\n\r\ud800-\udfff]")
 def from_json(record: Any, source: str = "", annotated: bool = False) -> Sentence:
     """Read `{"text": ...}`, `{"words": [...], "pos": [...]}` or what `Sentence.to_json` gives.
 
-    Only an `annotated` record's `entities` and `soft` are read: in a request they are not ours.
+    Only an `annotated` record's `entities` and `soft` are read: in a request they are the user's.
     """
-    try:
+    if not isinstance(record, Mapping):
+        raise InputError('expected an object with "text" or "words"', source)
+    is_ours = _is_our_output(record)
+    own = (*_KEYS, *_OUTPUT_KEYS * is_ours, *_ANNOTATION_KEYS * (is_ours or annotated))
+    meta = {str(key): value for key, value in record.items() if key not in own}
+    if is_ours and isinstance(record.get("meta"), Mapping):
+        meta = dict(record["meta"]) | meta
+    with _located(source, meta):
         sentence = _sentence(record)
         if annotated and record.get("entities") is not None:
             sentence.names = _names(record["entities"], record.get("text"), sentence)
         if annotated and record.get("soft") is not None:
             sentence.soft = soft_targets.from_json(record["soft"], sentence)
-    except InputError as error:
-        raise InputError(str(error), source) from None
-    sentence.source = source
+    sentence.source, sentence.meta = source, meta or None
+    file, line, offset = (record.get(key) if is_ours else None for key in _OUTPUT_KEYS[:3])
+    if isinstance(file, str) and isinstance(line, int):
+        sentence.origin = Origin(file, line)
+    sentence.offset = offset if isinstance(offset, int) else 0
     return sentence
 
 
-def _sentence(record: Any) -> Sentence:
-    if not isinstance(record, Mapping) or not ("text" in record or "words" in record):
-        raise InputError('expected an object with "text" or "words"')
+def from_text_field(record: Any, field: str, source: str = "") -> Sentence:
+    """Raw text from the field that the user names. All other fields are the user's."""
+    if not isinstance(record, Mapping):
+        raise InputError(f"expected an object with {field!r}", source)
+    meta = {key: value for key, value in record.items() if key != field}
+    with _located(source, meta):
+        if field not in record:
+            raise InputError(f"there is no field {field!r} among: {', '.join(meta)}")
+        return Sentence(_text(record[field], field), meta=meta or None, source=source)
+
+
+def is_error_line(record: Any) -> bool:
+    """What stands for a bad record in our output."""
+    return isinstance(record, Mapping) and "error" in record and not {"text", "words"} & set(record)
+
+
+def _is_our_output(record: Mapping[str, Any]) -> bool:
+    words = record.get("words")
+    is_listed = isinstance(words, list) and "text" in record
+    return is_listed and all(isinstance(word, Mapping) and "heads" in word for word in words or ())
+
+
+@contextmanager
+def _located(source: str, meta: dict[str, Any]) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        located = InputError(str(error), source)
+        located.meta = meta
+        raise located from None
+
+
+def _text(value: Any, field: str) -> str:
+    if not isinstance(value, str):
+        raise InputError(f'"{field}" must be a string')
+    if LONE_SURROGATE.search(value):
+        raise InputError(f'"{field}" has a lone surrogate, which is no character')
+    return value
+
+
+def _sentence(record: Mapping[str, Any]) -> Sentence:
+    if "text" not in record and "words" not in record:
+        cause = 'expected an object with "text" or "words"'
+        fields = ", ".join(map(str, record))
+        raise InputError(f"{cause}; or give --text-field one of: {fields}" if fields else cause)
     text, entries = record.get("text"), record.get("words")
     if text is not None or entries is None:
-        if not isinstance(text, str):
-            raise InputError('"text" must be a string')
-        if LONE_SURROGATE.search(text):
-            raise InputError('"text" has a lone surrogate, which is no character')
+        text = _text(text, "text")
     if entries is None:
         if tags := [key for key in _WORD_KEYS if record.get(key) is not None]:
             raise InputError(f'"{tags[0]}" needs "words"')
@@ -81,9 +132,9 @@ def _names(entries: Any, text: str | None, sentence: Sentence) -> list[Span]:
         name = sentence.text[start:end]
         if entry.get("text", name) != name or name.isspace():
             raise InputError(f"the entity from {start} to {end} spans {name!r}; ends are exclusive")
-        kind = canonical_type(_cell(entry.get("type"), "an entity's type").strip())
+        kind = own_type(_cell(entry.get("type"), "an entity's type"))
         start, end = end - len(name.lstrip()), start + len(name.rstrip())
-        names.add((start, end, "_".join(kind.replace("|", " ").split())))
+        names.add((start, end, kind))
     ordered = sorted(names)
     for earlier, later in itertools.pairwise(ordered):
         if later[0] < earlier[1]:
@@ -108,16 +159,20 @@ def _word(number: int, entry: dict[str, Any], length: int) -> Word:
     if not isinstance(arcs, list) or not all(isinstance(arc, Mapping) for arc in arcs):
         raise InputError(f"heads of word {number} must be a list of objects")
     for arc in arcs:
-        head, probability = arc.get("head"), arc.get("probability")
+        head = arc.get("head")
         if type(head) is not int or not 0 <= head <= length:
             raise InputError(f"head {head!r} of word {number} is out of range")
-        if probability is not None and (
-            type(probability) not in (int, float) or not 0 <= probability <= 1
-        ):
-            raise InputError(f"probability of word {number} must be from 0 to 1")
+        shares = [_share(arc, key, number) for key in ("probability", "confidence")]
         label = check_label(_cell(arc.get("label"), f"label of word {number}"))
-        word.heads.append(Arc(head, label, probability))
+        word.heads.append(Arc(head, label, *shares))
     return word
+
+
+def _share(arc: Mapping[str, Any], key: str, number: int) -> float | None:
+    value = arc.get(key)
+    if value is not None and (type(value) not in (int, float) or not 0 <= value <= 1):
+        raise InputError(f"{key} of word {number} must be from 0 to 1")
+    return value
 
 
 def _cell(value: Any, name: str) -> str:

@@ -43,6 +43,11 @@ def canonical_type(name: str) -> str:
     return _ALIASES.get(name.lower(), name)
 
 
+def own_type(name: str) -> str:
+    """As `canonical_type`, and fit to stand in a tag."""
+    return "_".join(canonical_type(name.strip()).replace("|", " ").split())
+
+
 @lru_cache(maxsize=1024)
 def canonical_tag(tag: str) -> str | None:
     """`B-处所` as `B-place`; None for what is no BIO tag."""

@@ -38,6 +38,11 @@ def refuse_overwriting(out: StrPath | None, inputs: Iterable[StrPath]) -> None:
                 raise InputError("is both an input and the output; write to another file", name)
 
 
+def is_stream(name: str) -> bool:
+    is_special = os.path.exists(name) and not os.path.isfile(name)
+    return name == "-" or is_special or bool(_DESCRIPTOR.fullmatch(os.path.abspath(name)))
+
+
 def _partial_prefix(target: Path) -> str:
     """Short, since the target's own name may be as long as a name can be."""
     return f".{zlib.crc32(os.fsencode(target.name)):08x}"
@@ -54,8 +59,7 @@ def open_binary_output(path: StrPath | None) -> Iterator[BinaryIO]:
     if os.path.isdir(name):
         raise InputError("is a folder; name a file to write", name)
     try:
-        is_stream = os.path.exists(name) and not os.path.isfile(name)
-        if is_stream or _DESCRIPTOR.fullmatch(os.path.abspath(name)):
+        if is_stream(name):
             with open(name, "ab") as stream:
                 yield stream
         else:

@@ -22,6 +22,7 @@ _NEAREST = {
 }
 UNIVERSAL_TAGS = frozenset(_NEAREST)
 _UNIVERSAL = {tag: own for own, tags in _NEAREST.items() for tag in (own, *tags.split())}
+_PREDICATES = frozenset((*_NEAREST["VERB"].split(), "VERB", "VA", "VC", "a", "ADJ"))
 
 
 def universal_tag(tag: str) -> str:
@@ -30,3 +31,8 @@ def universal_tag(tag: str) -> str:
 
 def is_pos_tag(text: str) -> bool:
     return text in _UNIVERSAL
+
+
+def is_predicate_tag(tag: str | None) -> bool:
+    """A verb, or an adjective that can be a sentence's predicate."""
+    return tag in _PREDICATES

@@ -11,7 +11,7 @@ from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs import conll
 from csdg_allennlp.graphs.files import Line, StrPath, read_lines
 from csdg_allennlp.graphs.json_files import json_values
-from csdg_allennlp.graphs.json_format import from_json
+from csdg_allennlp.graphs.json_format import from_json, is_error_line
 from csdg_allennlp.graphs.sentence import Sentence
 
 Record = Sentence | InputError
@@ -37,6 +37,8 @@ def conll_records(lines: Iterable[Line]) -> Iterator[Record]:
 
 def json_records(lines: Iterable[Line], annotated: bool = False) -> Iterator[Record]:
     for value, line in json_values(lines):
+        if annotated and is_error_line(value):
+            continue
         parse = partial(from_json, source=line.source, annotated=annotated)
         yield value if isinstance(value, InputError) else attempt(parse, value)
 
@@ -67,7 +69,13 @@ def read_sentences(
     """Read any of the three formats. A bad record raises, or goes to `on_invalid`."""
     kind, lines = structured_kind(read_lines(path, encoding, name))
     records = json_records(lines, annotated=True) if kind == "jsonl" else conll_records(lines)
-    yield from valid_sentences(map(_with_words, records), on_invalid)
+    yield from worded_sentences(records, on_invalid)
+
+
+def worded_sentences(
+    records: Iterable[Record], on_invalid: Callable[[InputError], None] | None = None
+) -> Iterator[Sentence]:
+    return valid_sentences(map(_with_words, records), on_invalid)
 
 
 def _with_words(record: Record) -> Record:

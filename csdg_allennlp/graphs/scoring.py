@@ -4,6 +4,7 @@ import itertools
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Set
+from functools import lru_cache
 from typing import Any
 
 from csdg_allennlp.errors import InputError
@@ -17,6 +18,7 @@ def _percent(part: float, whole: float) -> float:
     return 100 * part / whole if whole else 0.0
 
 
+@lru_cache(maxsize=1 << 16)
 def is_punctuation(form: str) -> bool:
     return all(unicodedata.category(character)[0] == "P" for character in form)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from csdg_allennlp.errors import InputError
@@ -13,8 +14,11 @@ from csdg_allennlp.graphs.knowledge_tags import Span, tagged_spans
 if TYPE_CHECKING:
     import networkx
 
+    from csdg_allennlp.graphs.frames import Frame
+
 MAX_WORDS = 1000
 _FIRST_CJK = "\u2e80"
+_START, _END = attrgetter("start"), attrgetter("end")
 
 
 class Arc(NamedTuple):
@@ -22,7 +26,9 @@ class Arc(NamedTuple):
 
     head: int
     label: str
+    # That there is an arc, whatever its label; and that head and label are both right.
     probability: float | None = None
+    confidence: float | None = None
 
 
 class Entity(NamedTuple):
@@ -31,6 +37,11 @@ class Entity(NamedTuple):
     start: int
     end: int
     words: list[Word]
+
+
+class Origin(NamedTuple):
+    file: str
+    line: int
 
 
 class Spelling(NamedTuple):
@@ -83,8 +94,8 @@ class Word:
             "pos": self.pos,
             "knowledge": self.knowledge,
             "heads": [
-                {"head": head, "label": label, "probability": probability}
-                for head, label, probability in self.heads
+                {"head": head, "label": label, "probability": probability, "confidence": confidence}
+                for head, label, probability, confidence in self.heads
             ],
         }
         if self.lemma is not None:
@@ -108,12 +119,15 @@ class Sentence:
     offset: int = 0
     # Character spans with their types, in order. None where names are not marked.
     names: list[Span] | None = None
+    # The record's other fields, and the place in the user's input, for sentences from a file.
+    meta: dict[str, Any] | None = None
+    origin: Origin | None = field(default=None, compare=False)
     # A teacher's probabilities, as `graphs.soft_targets` lays them out.
     soft: dict[str, list[Any]] | None = field(default=None, repr=False, compare=False)
     # The white space up to the next sentence of its text, if there is one.
     space_after: str | None = field(default=None, repr=False, compare=False)
     treebank: str | None = field(default=None, repr=False, compare=False)
-    # File and line, for messages.
+    # The file and line that it was just read from, for messages.
     source: str = field(default="", repr=False, compare=False)
     # CoNLL-U comments, multiword tokens and empty nodes, each after so many words.
     other_lines: list[tuple[int, str]] = field(default_factory=list, repr=False, compare=False)
@@ -165,18 +179,34 @@ class Sentence:
             for start, end, kind in spans
         ]
 
+    @property
+    def frames(self) -> list[Frame]:
+        """Each predicate with its roles, worked out from the graph on every call."""
+        from csdg_allennlp.graphs.shared_roles import frames_of
+
+        return frames_of(self)
+
     def words_between(self, start: int, end: int) -> list[Word]:
         """The words that hold any of these characters."""
-        first = bisect_right(self.words, start, key=lambda word: word.end)
-        return self.words[first : bisect_left(self.words, end, key=lambda word: word.start)]
+        first = bisect_right(self.words, start, key=_END)
+        return self.words[first : bisect_left(self.words, end, key=_START)]
 
     def to_json(self) -> dict[str, Any]:
-        record = {"text": self.text, "words": [word.to_json() for word in self.words]}
+        record: dict[str, Any] = {
+            "text": self.text,
+            "words": [word.to_json() for word in self.words],
+        }
         if self.names is not None:
             record["entities"] = [
                 {"text": self.text[start:end], "type": kind, "start": start, "end": end}
                 for start, end, kind in self.names
             ]
+        if self.origin:
+            record |= {"file": self.origin.file, "line": self.origin.line}
+        if self.origin or self.offset:
+            record["offset"] = self.offset
+        if self.meta:
+            record["meta"] = self.meta
         return record
 
     def to_networkx(self) -> networkx.DiGraph:
@@ -188,7 +218,13 @@ class Sentence:
         for word in self.words:
             graph.add_node(word.id, form=word.form, pos=word.pos, knowledge=word.knowledge)
             for arc in word.heads:
-                graph.add_edge(arc.head, word.id, label=arc.label, probability=arc.probability)
+                graph.add_edge(
+                    arc.head,
+                    word.id,
+                    label=arc.label,
+                    probability=arc.probability,
+                    confidence=arc.confidence,
+                )
         return graph
 
     def _repr_html_(self) -> str:
@@ -203,6 +239,7 @@ class Document:
 
     text: str
     sentences: list[Sentence]
+    meta: dict[str, Any] | None = None
 
     def __iter__(self) -> Iterator[Sentence]:
         return iter(self.sentences)
@@ -215,7 +252,9 @@ class Document:
 
     def to_json(self) -> dict[str, Any]:
         sentences = [sentence.to_json() | {"offset": sentence.offset} for sentence in self]
-        return {"text": self.text, "sentences": sentences}
+        return {"text": self.text, "sentences": sentences} | (
+            {"meta": self.meta} if self.meta else {}
+        )
 
     def _repr_html_(self) -> str:
         return "".join(sentence._repr_html_() for sentence in self)

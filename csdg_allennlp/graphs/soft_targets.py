@@ -4,7 +4,7 @@ Each kind is a list of entries: where, then a name if the kind has names, then t
 """
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from csdg_allennlp.errors import InputError
@@ -21,12 +21,9 @@ _LAYOUTS = {
 }
 
 
-def format_file(sentences: Iterable[Sentence]) -> Iterator[str]:
-    for sentence in sentences:
-        soft = {"soft": {"version": FORMAT_VERSION} | sentence.soft} if sentence.soft else {}
-        yield (
-            json.dumps(sentence.to_json() | soft, ensure_ascii=False, separators=(",", ":")) + "\n"
-        )
+def format_line(sentence: Sentence, number: int = 0) -> str:
+    soft = {"soft": {"version": FORMAT_VERSION} | sentence.soft} if sentence.soft else {}
+    return json.dumps(sentence.to_json() | soft, ensure_ascii=False, separators=(",", ":")) + "\n"
 
 
 def from_json(record: Any, sentence: Sentence) -> dict[str, list[Any]]:

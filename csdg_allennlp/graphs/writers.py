@@ -1,18 +1,20 @@
 """Sentences as text in each format."""
 
+import itertools
 import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import PurePath
 
+from csdg_allennlp.errors import InputError
+from csdg_allennlp.graphs import provenance
 from csdg_allennlp.graphs.conllu_layers import KNOWLEDGE, NAMES, XPOS, name_tags
 from csdg_allennlp.graphs.knowledge_tags import OUTSIDE, canonical_tag
 from csdg_allennlp.graphs.pos_tags import UNIVERSAL_TAGS, universal_tag
 from csdg_allennlp.graphs.sentence import Sentence, Word
 
 _LINE_BREAK = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
-_COMMENT_KEY = re.compile(r"#\s*(\w+)\s*=")
+_COMMENT_KEY = re.compile(r'#\s*(meta::".*?"|[\w:]+)\s*=')
 _SPACE_ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
 
 
@@ -64,6 +66,7 @@ def format_conllu(sentence: Sentence, number: int = 1) -> str:
     if sentence.names is not None:
         layers[NAMES] = [*name_tags(sentence)]
     comments = {} if is_kept else {"sent_id": str(number), "text": _one_line(sentence.text)}
+    comments |= {} if is_kept else provenance.comments(sentence)
     comments = {key: value for key, value in comments.items() if key not in given}
     _set_comments(rows, given, comments | {"layers": " ".join([XPOS] * any(derived) + [*layers])})
     for index, word in enumerate(words):
@@ -124,27 +127,33 @@ def format_jsonl(sentence: Sentence) -> str:
     return json.dumps(sentence.to_json(), ensure_ascii=False, check_circular=False) + "\n"
 
 
-def _conllu_file(sentences: Iterable[Sentence]) -> Iterator[str]:
-    filled = (sentence for sentence in sentences if sentence.words or sentence.other_lines)
-    return (format_conllu(sentence, number) for number, sentence in enumerate(filled, 1))
+def format_error(error: InputError) -> str:
+    """The line that stands for a bad record in JSON."""
+    origin = provenance.origin_of(error.source)
+    place = origin._asdict() if origin else {"file": error.source or None}
+    record = {"error": str(error)} | place | ({"meta": error.meta} if error.meta else {})
+    return json.dumps(record, ensure_ascii=False) + "\n"
 
 
-def _json_array(sentences: Iterable[Sentence]) -> Iterator[str]:
-    yield "["
-    for number, sentence in enumerate(sentences):
-        yield f"{',' if number else ''}\n{format_jsonl(sentence)[:-1]}"
-    yield "\n]\n"
-
-
-# Each turns a stream of sentences into the parts of a file.
-WRITERS: dict[str, Callable[[Iterable[Sentence]], Iterator[str]]] = {
-    "conll": lambda sentences: map(format_conll, sentences),
-    "conllu": _conllu_file,
-    "jsonl": lambda sentences: map(format_jsonl, sentences),
-    "json": _json_array,
+# Each takes a sentence and its number in the file.
+FORMATTERS: dict[str, Callable[[Sentence, int], str]] = {
+    "conll": lambda sentence, _: format_conll(sentence),
+    "conllu": format_conllu,
+    "jsonl": lambda sentence, _: format_jsonl(sentence),
+    "json": lambda sentence, _: format_jsonl(sentence),
 }
 
 
-def format_by_suffix(path: str | None) -> str | None:
-    suffix = PurePath(path or "").suffix[1:].lower()
-    return {"ndjson": "jsonl"}.get(suffix) or (suffix if suffix in WRITERS else None)
+def assemble(parts: Iterable[str], name: str) -> Iterator[str]:
+    """Formatted sentences as a file. Only `json`, which is one array, has more than its parts."""
+    if name != "json":
+        yield from parts
+        return
+    yield "["
+    for number, line in enumerate(parts):
+        yield f"{',' if number else ''}\n{line[:-1]}"
+    yield "\n]\n"
+
+
+def formatted(sentences: Iterable[Sentence], name: str) -> Iterator[str]:
+    return assemble(map(FORMATTERS[name], sentences, itertools.count(1)), name)

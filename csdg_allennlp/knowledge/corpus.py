@@ -1,10 +1,12 @@
-"""Filling column 6 of a CoNLL file, row by row, so that nothing else in it changes."""
+"""Filling a corpus's knowledge tags. CoNLL goes row by row, so that nothing else in it changes."""
 
 from collections.abc import Iterable, Iterator
 
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs import conll
 from csdg_allennlp.graphs.files import Line
+from csdg_allennlp.graphs.readers import json_records, structured_kind, worded_sentences
+from csdg_allennlp.graphs.writers import format_jsonl
 from csdg_allennlp.knowledge.annotator import Annotator
 from csdg_allennlp.text.batching import chunks
 
@@ -12,6 +14,21 @@ _SENTENCES_AT_ONCE = 500
 
 
 def annotate_lines(lines: Iterable[Line], annotator: Annotator) -> Iterator[str]:
+    kind, lines = structured_kind(lines)
+    return (_annotate_json if kind == "jsonl" else _annotate_conll)(lines, annotator)
+
+
+def _annotate_json(lines: Iterable[Line], annotator: Annotator) -> Iterator[str]:
+    for sentences in chunks(
+        worded_sentences(json_records(lines, annotated=True)), _SENTENCES_AT_ONCE
+    ):
+        for sentence, tags in zip(sentences, annotator.tags(sentences), strict=True):
+            for word, tag in zip(sentence.words, tags, strict=True):
+                word.knowledge = tag
+            yield format_jsonl(sentence)
+
+
+def _annotate_conll(lines: Iterable[Line], annotator: Annotator) -> Iterator[str]:
     for blocks in chunks(conll.blocks(lines), _SENTENCES_AT_ONCE):
         sentences = [conll.parse_block(block) for block in blocks]
         for block, tags in zip(blocks, annotator.tags(sentences), strict=True):

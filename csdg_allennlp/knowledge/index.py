@@ -23,7 +23,7 @@ def name_key(name: str) -> str:
     return "".join(unicodedata.normalize("NFKC", name).lower().replace("\0", "").split())
 
 
-def _packed(entries: Iterable[tuple[str, str]]) -> tuple[list[bytes], int]:
+def pack_index(entries: Iterable[tuple[str, str]]) -> tuple[list[bytes], int]:
     parts, count = pack(f"{name}\t{kind}" for name, kind in entries if name)
     if not count:
         raise InputError("the sources hold no entity names")
@@ -33,7 +33,7 @@ def _packed(entries: Iterable[tuple[str, str]]) -> tuple[list[bytes], int]:
 def write_index(entries: Iterable[tuple[str, str]], path: StrPath) -> int:
     """Store (name key, type) pairs, and return how many are distinct."""
     with open_binary_output(path) as file:
-        parts, count = _packed(entries)
+        parts, count = pack_index(entries)
         file.writelines(parts)
     return count
 

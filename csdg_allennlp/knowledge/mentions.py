@@ -20,7 +20,7 @@ _MEASURE_TAGS, _LOCALIZER_TAGS = frozenset(("M", "q")), frozenset(("LC", "nd"))
 _BOUND_TAGS = frozenset("CD OD m h k NUM PART".split()) | _MEASURE_TAGS | _LOCALIZER_TAGS
 _PREDICATE_TAGS = frozenset("VV VA JJ v a b VERB ADJ".split())
 # Stands in for the tags where there are none.
-_FUNCTION_WORDS = frozenset(
+FUNCTION_WORDS = frozenset(
     "的 地 得 之 了 着 过 吗 呢 吧 啊 呀 嘛 啦 么 所 和 与 及 或 而 且 但 但是 而且 或者 因为"
     " 所以 如果 虽然 在 从 向 对 把 被 给 为 以 于 由 比 跟 是 有 不 没 没有 也 都 就 才 又"
     " 还 很 最 再 已经 我 你 您 他 她 它 我们 你们 他们 她们 它们 自己"
@@ -42,7 +42,7 @@ def _key_and_role(form: str, pos: str | None) -> tuple[str, bool, bool]:
     """A word's index key, whether a name may start with it, and whether one may end with it."""
     key = name_key(form)
     known_tag = pos in _BOUND_TAGS or pos in _PREDICATE_TAGS or (pos or "")[:1] in ("N", "n")
-    is_function = pos in _FUNCTION_TAGS or (not known_tag and form in _FUNCTION_WORDS)
+    is_function = pos in _FUNCTION_TAGS or (not known_tag and form in FUNCTION_WORDS)
     is_content = bool(key) and not is_function and not is_punctuation(form)
     return key, is_content and pos not in _MEASURE_TAGS, is_content and pos not in _LOCALIZER_TAGS
 
@@ -59,7 +59,7 @@ def find_mentions(words: Sequence[Word], index: KnowledgeIndex) -> Iterator[Ment
             if not is_prefix:
                 break
             alone = words[first] if last == first else None
-            if alone and (alone.pos in _BOUND_TAGS or alone.form in _FUNCTION_WORDS):
+            if alone and (alone.pos in _BOUND_TAGS or alone.form in FUNCTION_WORDS):
                 continue
             if types is not None and keys[last][2]:
                 is_predicate = alone is not None and alone.pos in _PREDICATE_TAGS

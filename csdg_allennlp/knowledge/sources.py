@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs.files import Line, StrPath, read_lines
-from csdg_allennlp.graphs.knowledge_tags import CATEGORIES, OTHERS, canonical_type
+from csdg_allennlp.graphs.knowledge_tags import CATEGORIES, OTHERS, canonical_type, own_type
 from csdg_allennlp.graphs.pos_tags import is_pos_tag
 from csdg_allennlp.knowledge.index import UNTYPED, name_key
 from csdg_allennlp.knowledge.triples import triple_header, triple_rows
@@ -24,7 +24,7 @@ def typed_names(lines: Iterable[Line], report: Report) -> Iterator[tuple[str, st
 
 
 def read_mapping(path: StrPath, encoding: str | None = None) -> dict[str, str]:
-    """`their category<TAB>one of ours` lines."""
+    """`their category<TAB>its type here` lines."""
     report = Report()
     rows = list_rows(read_lines(path, encoding), report, typed=True)
     mapping = {row.name: check_category(row.label or "", row.line.source) for row in rows}
@@ -33,20 +33,28 @@ def read_mapping(path: StrPath, encoding: str | None = None) -> dict[str, str]:
 
 
 def check_category(kind: str, source: str = "") -> str:
-    kind = canonical_type(kind)
-    if kind not in (*CATEGORIES, OTHERS):
-        raise InputError(f"{kind!r} is not one of {', '.join(CATEGORIES)}, {OTHERS}", source)
-    return kind
+    """One of the 18 categories under any of its names, or else a type of the user's own."""
+    if not kind.strip():
+        raise InputError("the type is empty", source)
+    return own_type(kind)
 
 
 def source_entries(
-    lines: Iterable[Line], mapping: Mapping[str, str], report: Report, default: str = UNTYPED
+    lines: Iterable[Line],
+    mapping: Mapping[str, str],
+    report: Report,
+    default: str = UNTYPED,
+    titled: bool = True,
+    only_categories: bool = False,
 ) -> Iterator[tuple[str, str]]:
-    """(name key, type) pairs of a triple CSV or a list. `default` types the untyped names."""
+    """(name key, type) pairs of a triple CSV or a list. `default` types the untyped names.
+
+    A list's other types are kept, or with `only_categories` become "others".
+    """
 
     def category(label: str, otherwise: str) -> str:
         kind = mapping.get(label) or canonical_type(label)
-        if kind in CATEGORIES or kind == OTHERS:
+        if label in mapping or kind in CATEGORIES or kind == OTHERS:
             return kind
         report.unmapped[label] += 1
         return otherwise
@@ -61,6 +69,8 @@ def source_entries(
             key = name_key(_SENSE.sub("", entity.strip()))
             yield from ((key, kind) for kind in kinds or [default])
         return
-    for _, name, label in list_rows(lines, report, mapping, titled=default == UNTYPED):
-        is_typed = label and (label in mapping or not is_pos_tag(label))
-        yield name_key(name), category(label, OTHERS) if label and is_typed else default
+    for _, name, label in list_rows(lines, report, mapping, titled=titled and default == UNTYPED):
+        kind = default
+        if label and (label in mapping or not is_pos_tag(label)):
+            kind = category(label, OTHERS if only_categories else own_type(label))
+        yield name_key(name), kind

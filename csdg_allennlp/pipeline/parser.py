@@ -3,17 +3,19 @@
 import itertools
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol, TypeVar, overload
 
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs.json_format import from_json
 from csdg_allennlp.graphs.readers import Record
 from csdg_allennlp.graphs.sentence import MAX_WORDS, Document, Sentence
 from csdg_allennlp.pipeline.checks import InputCheck
+from csdg_allennlp.pipeline.steps import Steps
 from csdg_allennlp.text.batching import chunks
 from csdg_allennlp.text.sentences import sentence_spans
 
 Item = str | Sequence[str] | Mapping[str, Any] | Sentence
+Context = TypeVar("Context")
 
 # How much is read ahead and sorted by length.
 _CHUNK_CHARACTERS, _CHUNK_SENTENCES = 60_000, 2000
@@ -21,6 +23,7 @@ _CHUNK_CHARACTERS, _CHUNK_SENTENCES = 60_000, 2000
 
 class Engine(Protocol):
     check: InputCheck
+    steps: Steps
 
     def prepare(self, sentence: Sentence) -> Any:
         """Check and tokenise a sentence, or raise `InputError`."""
@@ -32,29 +35,45 @@ class Engine(Protocol):
         """Fill in the words, tags and arcs of the prepared sentences."""
 
 
-def split_text(text: str, source: str = "") -> Iterator[Sentence]:
-    spans = itertools.chain(sentence_spans(text), [(None, None)])
-    for (start, end), (following, _) in itertools.pairwise(spans):
-        assert start is not None
-        space = None if following is None else text[end:following]
-        yield Sentence(text[start:end], offset=start, space_after=space, source=source)
+def split_record(whole: Sentence) -> list[Sentence]:
+    """Raw text as its sentences, which share its fields. Given words stay one sentence."""
+    if whole.words:
+        return [whole]
+    text, spans = whole.text, list(sentence_spans(whole.text))
+    spaces = [text[end:following] for (_, end), (following, _) in itertools.pairwise(spans)]
+    return [
+        Sentence(
+            text[start:end],
+            offset=whole.offset + start,
+            meta=whole.meta,
+            origin=whole.origin,
+            space_after=space,
+            source=whole.source,
+        )
+        for (start, end), space in itertools.zip_longest(spans, spaces)
+    ]
 
 
-def split_if_long(sentence: Sentence) -> Iterable[Sentence]:
+def split_if_long(sentence: Sentence) -> list[Sentence]:
     """Text given as one sentence stays whole, unless it could pass the word limit."""
-    if sentence.words or len(sentence.text) <= MAX_WORDS or sentence.text.isspace():
-        return [sentence]
-    return split_text(sentence.text, sentence.source)
+    is_short = len(sentence.text) <= MAX_WORDS or sentence.text.isspace()
+    return [sentence] if is_short else split_record(sentence)
 
 
 def _document(item: Item) -> Document:
-    if isinstance(item, str):
-        return Document(item, list(split_text(from_json({"text": item}).text)))
+    if isinstance(item, tuple):
+        raise InputError("an item is a tuple; give words as a list, or pairs with as_tuples=True")
     if isinstance(item, Sentence):
-        sentence = item.copy()
-    else:
-        sentence = from_json({"words": item} if isinstance(item, list | tuple) else item)
-    return Document(sentence.text, list(split_if_long(sentence)) if sentence.text else [])
+        return Document(item.text, split_if_long(item.copy()) if item.text else [], item.meta)
+    key = "text" if isinstance(item, str) else "words" if isinstance(item, list) else None
+    whole = from_json({key: item} if key else item)
+    return Document(whole.text, split_record(whole), whole.meta)
+
+
+def _pair(item: Any) -> tuple[Any, Any]:
+    if not isinstance(item, tuple | list) or len(item) != 2:
+        raise InputError("with as_tuples, each item is a pair: (text, context)")
+    return item[0], item[1]
 
 
 class Parser:
@@ -64,16 +83,27 @@ class Parser:
         self.engine = engine
 
     def __call__(self, item: Item) -> Document:
-        """Parse text, which is split into sentences, or one sentence as words or a JSON record."""
-        return next(self.pipe([item]))
+        """Parse text, which is split into sentences, a list of words or a JSON record."""
+        return next(self.pipe([list(item) if isinstance(item, tuple) else item]))
 
-    def pipe(self, items: Iterable[Item]) -> Iterator[Document]:
-        """One document for each item, in order. A bad item raises when its turn comes."""
-        if isinstance(items, str):
-            raise InputError("pipe() takes a list of texts; call the parser itself with one text")
-        for result in self.try_pipe(items):
-            if isinstance(result, InputError):
-                raise result
+    @overload
+    def pipe(
+        self, items: Iterable[Item], *, as_tuples: Literal[False] = False
+    ) -> Iterator[Document]: ...
+
+    @overload
+    def pipe(
+        self, items: Iterable[tuple[Item, Context]], *, as_tuples: Literal[True]
+    ) -> Iterator[tuple[Document, Context]]: ...
+
+    def pipe(self, items: Iterable[Any], *, as_tuples: bool = False) -> Iterator[Any]:
+        """One document for each item, in order. A bad item raises when its turn comes.
+
+        With `as_tuples`, (item, context) pairs give (document, context) pairs.
+        """
+        for result in self.try_pipe(items, as_tuples=as_tuples):
+            if isinstance(own := result[0] if as_tuples else result, InputError):
+                raise own
             yield result
 
     def segment(self, text: str) -> Document:
@@ -83,8 +113,17 @@ class Parser:
             self.engine.segment([self.engine.prepare(sentence) for sentence in sentences])
         return document
 
-    def try_pipe(self, items: Iterable[Item]) -> Iterator[Document | InputError]:
-        """Like `pipe`, but a bad item yields its error and the rest are parsed."""
+    def try_pipe(self, items: Iterable[Any], *, as_tuples: bool = False) -> Iterator[Any]:
+        """Like `pipe`, but a bad item's error stands for its document, and the rest are parsed."""
+        if isinstance(items, str):
+            raise InputError("pipe() takes a list of texts; call the parser itself with one text")
+        if not as_tuples:
+            return self._documents(items)
+        ahead, behind = itertools.tee(map(_pair, items))
+        contexts = (context for _, context in behind)
+        return zip(self._documents(item for item, _ in ahead), contexts, strict=False)
+
+    def _documents(self, items: Iterable[Item]) -> Iterator[Document | InputError]:
         waiting: deque[tuple[Document | InputError, int]] = deque()
 
         def records() -> Iterator[Record]:
@@ -106,7 +145,7 @@ class Parser:
 
     def parse_records(self, records: Iterable[Record]) -> Iterator[Record]:
         """Parse sentences in place. Errors, old and new, keep their place in the stream."""
-        for chunk in _read_ahead(records):
+        for chunk in read_ahead(records):
             engine, jobs = self.engine, []
             for index, record in enumerate(chunk):
                 if isinstance(record, Sentence) and (record.words or record.text.strip()):
@@ -114,7 +153,7 @@ class Parser:
                         record.check_length()
                         jobs.append(engine.prepare(record))
                     except InputError as error:
-                        chunk[index] = error
+                        error.meta, chunk[index] = record.meta, error
             engine.parse(jobs)
             del jobs
             if chunk.is_last:
@@ -126,7 +165,7 @@ class _Chunk(list[Record]):
     is_last = False
 
 
-def _read_ahead(records: Iterable[Record]) -> Iterator[_Chunk]:
+def read_ahead(records: Iterable[Record]) -> Iterator[_Chunk]:
     """Where the source raises, what it gave until then comes first."""
     chunk, size = _Chunk(), 0
     try:

@@ -10,6 +10,7 @@ import numpy as np
 from csdg_allennlp.graphs.decoding import Decoder, TreeDecoder
 from csdg_allennlp.graphs.name_decoding import NameDecoder
 from csdg_allennlp.graphs.sentence import Sentence, Word
+from csdg_allennlp.pipeline.calibration import UNCALIBRATED
 
 # Tag ids: 0 pads and 1 is unknown, as in AllenNLP's padded namespaces.
 MISSING, UNKNOWN, FIRST_TAG = -1, 1, 2
@@ -79,6 +80,7 @@ class ModelSpec:
     window: int = 510
     # Empty for a model without an entity head.
     entity_tags: list[str] = field(default_factory=list)
+    calibration: tuple[float, float] = UNCALIBRATED
 
     @cached_property
     def name_decoder(self) -> NameDecoder:

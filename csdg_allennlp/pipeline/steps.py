@@ -10,16 +10,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from csdg_allennlp.graphs.decoding import Decoder
 from csdg_allennlp.graphs.knowledge_tags import span_tags, tagged_spans
-from csdg_allennlp.graphs.sentence import Arc, Sentence, Spelling, Word
+from csdg_allennlp.graphs.sentence import Sentence, Word
 from csdg_allennlp.knowledge.annotator import Annotator
+from csdg_allennlp.knowledge.user_names import UserNames
+from csdg_allennlp.pipeline.arcs import choose_arcs, set_arcs
+from csdg_allennlp.pipeline.listed_names import add_names, tag_as_nouns
 from csdg_allennlp.pipeline.spec import FIRST_TAG, MISSING, UNKNOWN, ModelSpec, Network, Values
 from csdg_allennlp.text.batching import pad, pad_with_mask
-from csdg_allennlp.text.dictionary import UserDictionary
+from csdg_allennlp.text.dictionary import UserDictionary, listed_words
 from csdg_allennlp.text.pieces import Pieces, PieceTokenizer, through_windows
-from csdg_allennlp.text.segmentation import sure_starts, word_ranges
+from csdg_allennlp.text.segmentation import word_ranges
 from csdg_allennlp.text.units import Units, units_of
+from csdg_allennlp.text.word_rules import apply_rules
 
 # These bound the memory of a very long sentence.
 _WORDS_AT_ONCE, _ARCS_AT_ONCE = 200, 1024
@@ -49,17 +52,6 @@ def _joined(parts: Sequence[Mapping[str, np.ndarray]], axis: int) -> Values:
     return {name: np.concatenate([part[name] for part in parts], axis) for name in parts[0]}
 
 
-def sigmoid(logits: np.ndarray) -> np.ndarray:
-    return np.nan_to_num((1 + np.tanh(logits.astype(np.float64) / 2)) / 2)
-
-
-def best_labels(logits: np.ndarray, heads: np.ndarray, root: int) -> np.ndarray:
-    """The root label goes on root arcs, and on no others."""
-    logits = np.nan_to_num(logits)
-    logits[:, root] = -np.inf
-    return np.where(heads == 0, root, logits.argmax(1))
-
-
 @dataclass
 class Steps:
     spec: ModelSpec
@@ -68,6 +60,7 @@ class Steps:
     dictionary: UserDictionary = field(default_factory=UserDictionary)
     # Whether the encoder may see padding. Without it, int8 rounding cannot depend on the batch.
     padding: bool = True
+    names: UserNames | None = None
 
     def job(self, sentence: Sentence, tokenizer: PieceTokenizer) -> Job:
         if sentence.words and not self.spec.entity_tags:
@@ -132,10 +125,12 @@ class Steps:
         """From the logit of each unit's starting a word, which it overwrites."""
         assert job.units
         text, units, words = job.sentence.text, job.units.spans, job.sentence.words
-        logits[sure_starts(text, units)] = np.inf
-        listed = (
-            self.dictionary.matches(text, units, logits.tolist()) if self.dictionary.words else []
-        )
+        apply_rules(text, units, logits)
+        lookups = [self.dictionary.lookup] if self.dictionary.words else []
+        lookups += [self.names.lookup] if self.names else []
+        listed = []
+        if lookups:
+            listed = listed_words(text, units, logits.tolist(), lookups, self.dictionary.forced)
         for number, (first, stop) in enumerate(word_ranges((logits > 0).tolist(), listed), 1):
             start, end = units[first][0], units[stop - 1][1]
             words.append(Word(number, text[start:end], start, end))
@@ -156,12 +151,20 @@ class Steps:
     def tag(self, sentences: Sequence[Sentence], values: Values) -> Values:
         """Fill in the missing tags, and return the ids that the parser is to read."""
         features, ids = self.spec.features, {}
+        given = [[word.pos for word in one.words] for one in sentences] if self.names else []
         for name in features.keys() - {"knowledge"}:
             ids[f"{name}_ids"] = self._choose_tags(sentences, name, values)
+        listed = [list(self.names.spans(one)) for one in sentences] if self.names else []
+        if listed and "pos" in features:
+            known = features["pos"].tags
+            if sum(map(tag_as_nouns, sentences, listed, given, itertools.repeat(known))):
+                ids["pos_ids"] = self._choose_tags(sentences, "pos", values)
         if self.annotator:  # it reads POS tags
             self.annotator.fill(sentences)
         if "knowledge" in features:
             ids["knowledge_ids"] = self._choose_tags(sentences, "knowledge", values)
+        for sentence, spans in zip(sentences, listed, strict=False):
+            add_names(sentence, spans)
         return ids
 
     def _choose_tags(self, sentences: Sequence[Sentence], name: str, values: Values) -> np.ndarray:
@@ -203,14 +206,9 @@ class Steps:
             logits[part] = self.network("score_labels", vectors)["labels"]
         return logits
 
-    def choose_arcs(self, sentences: Sequence[Sentence], logits: np.ndarray) -> np.ndarray:
-        graphs = self.spec.decoder.batch(logits, [len(sentence.words) for sentence in sentences])
-        chosen = [(row, *pair) for row, graph in enumerate(graphs) for pair in graph]
-        return np.array(chosen, dtype=np.int64).reshape(-1, 3)
-
     def attach(self, sentences: Sequence[Sentence], values: Values) -> None:
         """Only the chosen arcs are labelled."""
-        arcs = self.choose_arcs(sentences, values["arcs"])
+        arcs = choose_arcs(sentences, values["arcs"], self.spec)
         set_arcs(sentences, arcs, values["arcs"], self.score_labels(values, arcs), self.spec)
 
 
@@ -221,27 +219,3 @@ def mark_names(job: Job, spans: Sequence[tuple[int, int, str]]) -> None:
     job.sentence.names = [
         (units[first][0], units[stop - 1][1], kind) for first, stop, kind in spans
     ]
-
-
-def set_arcs(
-    sentences: Sequence[Sentence],
-    arcs: np.ndarray,
-    arc_logits: np.ndarray,
-    label_logits: np.ndarray,
-    spec: ModelSpec,
-) -> None:
-    """Replace the sentences' graphs, and with them the columns that they were read from."""
-    is_graph = isinstance(spec.decoder, Decoder)  # a tree's margins are no probabilities
-    labels = best_labels(label_logits, arcs[:, 2], spec.labels.index(spec.root_label))
-    probabilities = sigmoid(arc_logits[tuple(arcs.T)]).round(4).tolist()
-    for sentence in sentences:
-        for word in sentence.words:
-            word.heads, word.spelling = [], None
-    for (row, dependent, head), label, probability in zip(
-        arcs.tolist(), labels.tolist(), probabilities, strict=True
-    ):
-        arc = Arc(head, spec.labels[label], probability if is_graph else None)
-        word = sentences[row].words[dependent - 1]
-        word.heads.append(arc)
-        if not is_graph:
-            word.spelling = Spelling("_", str(head), arc.label, "_", (arc,))  # a tree has no DEPS

@@ -10,10 +10,12 @@ import numpy as np
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs.name_decoding import NameDecoder
 from csdg_allennlp.graphs.sentence import Sentence
+from csdg_allennlp.pipeline.arcs import choose_arcs, set_arcs
+from csdg_allennlp.pipeline.calibration import UNCALIBRATED, sigmoid
 from csdg_allennlp.pipeline.graph_engine import GraphEngine
 from csdg_allennlp.pipeline.parser import Engine
 from csdg_allennlp.pipeline.spec import FIRST_TAG, Values
-from csdg_allennlp.pipeline.steps import Job, Steps, mark_names, set_arcs, sigmoid
+from csdg_allennlp.pipeline.steps import Job, Steps, mark_names
 
 # Less likely outcomes are not stored.
 _LEAST = 0.01
@@ -38,7 +40,7 @@ class Teachers:
         if len(self._engines) < len(engines):
             raise InputError("a teacher is a csdg_parser over pretrained_transformer_last_subword")
         self._marked_types = marked_types
-        self.check = self._engines[0].check
+        self.check, self.steps = self._engines[0].check, self._engines[0].steps
 
     def prepare(self, sentence: Sentence) -> list[Job]:
         first, *others = self._engines
@@ -165,7 +167,7 @@ def _teach_arcs(passes: Sequence[_Pass], sentences: Sequence[Sentence]) -> None:
         return
     scores = [s.score_arcs(sentences, v | s.tag(sentences, v)) for s, _, v in passes]
     logits, first = np.mean([values["arcs"] for values in scores], 0), passes[0].steps
-    arcs = first.choose_arcs(sentences, logits)
+    arcs = choose_arcs(sentences, logits, first.spec)
     labels = _Distribution.mean(
         [
             (one.steps.spec.labels, one.steps.score_labels(values, arcs))
@@ -174,8 +176,8 @@ def _teach_arcs(passes: Sequence[_Pass], sentences: Sequence[Sentence]) -> None:
     )
     # Sentences with arcs of their own keep them, so copies take the teachers'.
     parsed = [sentence.copy() if sentence.has_arcs else sentence for sentence in sentences]
-    spec = replace(first.spec, labels=labels.names)
-    set_arcs(parsed, arcs, logits, labels.probabilities, spec)
+    spec = replace(first.spec, labels=labels.names, calibration=UNCALIBRATED)
+    set_arcs(parsed, arcs, logits, np.log(labels.probabilities + 1e-12), spec)
     for row, sentence in enumerate(sentences):
         if parsed[row] is sentence:
             size, is_own = len(sentence.words) + 1, arcs[:, 0] == row

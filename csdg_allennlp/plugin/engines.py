@@ -70,5 +70,5 @@ def engine_for(model: Model, reader: DatasetReader, dictionary: UserDictionary) 
 def rebuilt_engine(bundle: Bundle, dictionary: UserDictionary, cuda_device: int) -> Engine:
     """A bundle on torch."""
     model = rebuild(bundle, cuda_device)
-    steps = Steps(model.spec, TorchNetwork(model), bundle.annotator(), dictionary)
+    steps = Steps(bundle.spec, TorchNetwork(model), bundle.annotator(), dictionary)
     return GraphEngine(steps, bundle.tokenizer(), batch_budget(model))

@@ -41,7 +41,7 @@ class Report:
             yield from (f"  {example}" for example in self.examples)
         if self.unmapped:
             common = ", ".join(f"{kind} ({n:,})" for kind, n in self.unmapped.most_common(10))
-            yield f"types outside the 18 categories, which --mapping can merge: {common}"
+            yield f"types outside the 18 categories, which --mapping can rename: {common}"
 
     def check(self) -> None:
         """For lists where no row may be lost."""

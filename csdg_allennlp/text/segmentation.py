@@ -20,27 +20,12 @@ _UNIT = regex.compile(
 # The same units, several times faster, for text of common characters alone.
 _COMMON = "一-鿿，。、；：？！“”‘’（）《》…—"
 _UNCOMMON = re.compile(f"[^{_COMMON} -~０-９]")
-_EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}]")
 _COMMON_UNIT = re.compile("[0-9A-Za-z０-９]+|[^ ]")
 
 
 def unit_spans(text: str) -> list[Span]:
     pattern = _UNIT if _UNCOMMON.search(text) else _COMMON_UNIT
     return [match.span() for match in pattern.finditer(text)]
-
-
-def sure_starts(text: str, units: Sequence[Span]) -> list[int]:
-    """The units that start a word whatever a model says: at spaces, and around emoji.
-
-    The training data has no emoji, so a model would glue them to their neighbours.
-    """
-    starts = [0]
-    if units[-1][1] - units[0][0] > sum(end - start for start, end in units):
-        starts += [at for at in range(1, len(units)) if units[at - 1][1] != units[at][0]]
-    if _UNCOMMON.search(text):
-        emoji = [at for at, (start, end) in enumerate(units) if _EMOJI.search(text, start, end)]
-        starts += [at + step for at in emoji for step in (0, 1) if at + step < len(units)]
-    return starts
 
 
 def word_ranges(starts: Sequence[bool], whole: Sequence[Span]) -> list[Span]:

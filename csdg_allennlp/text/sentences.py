@@ -18,7 +18,14 @@ _MARK = re.compile(
 )
 # What carries a sentence on after an end mark: more punctuation, or who said the quote.
 _MORE_PUNCTUATION = re.compile(f"\\s*[，,、；;：:{_ENDS}]")
-_SPEAKER = re.compile(f'[^{_ENDS}“「"：:，,]{{1,16}}[说道问答喊叫想說問]着?[{_ENDS}，,]')
+_SAYING = (
+    "[说道问答喊叫想称說問稱]|表示|强调|強調|指出|认为|認為|介绍|介紹|解释|解釋|补充|補充|坦言|直言|感叹|感嘆|感慨"
+    "|透露|回应|回應|回忆|回憶|分析|建议|建議|提醒|呼吁|呼籲|(?:告诉|告訴)(?:记者|記者|我们|我們|我)"
+)
+_SPEAKER = re.compile(f'[^{_ENDS}“「"：:，,]{{1,40}}(?:{_SAYING})[道说說着]?[{_ENDS}，,]')
+# After 喊着 or 叫道 without a colon, the sentence may well go on.
+_BEFORE_SPEECH = re.compile(f"(?:[：:，, \u3000]|(?![喊叫想])(?:{_SAYING}))$")
+_SPEECH_GOES_ON = re.compile("的(?![确士])|[时時后後][，,]|之[后後类類]|[就便]")
 _BLANK = re.compile(r"\s*")
 _STRAY_CLOSERS = re.compile("[”’」』）)》〉】〕]*")
 _CUTS = [
@@ -57,10 +64,12 @@ def _sentence_ends(text: str, start: int, stop: int) -> Iterator[int]:
             continue
         if open_marks and symbol == open_marks[-1][0]:
             _, opened = open_marks.pop()
-            is_speech = opened == start or text[opened - 1] in "：:，, \u3000"
+            is_speech = opened == start or _BEFORE_SPEECH.search(text, max(opened - 4, 0), opened)
             if open_marks or not is_speech or text[end - 2] not in _ENDS + "…":
                 continue
             if symbol not in _QUOTE_CLOSERS and opened != start:
+                continue
+            if _SPEECH_GOES_ON.match(text, end, stop):
                 continue
             if _BLANK.fullmatch(text, start, opened) and _SPEAKER.match(text, end, stop):
                 continue

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from spacy.language import Language
 from spacy.util import registry
 
+from csdg_allennlp.apps._spacy import frames  # noqa: F401 (it registers extensions)
 from csdg_allennlp.apps._spacy.component import Component
 from csdg_allennlp.apps._spacy.tokenizer import Tokenizer
 
@@ -25,8 +26,9 @@ def make_component(nlp: Language, name: str, model: str | None, threads: int | N
 def make_tokenizer(
     model: str | None = None,
     dictionary: str | None = None,
+    kb: str | None = None,
     force_dictionary: bool = False,
     threads: int | None = None,
 ) -> Callable[[Language], Tokenizer]:
-    files = {"model": model, "dictionary": dictionary}
+    files = {"model": model, "dictionary": dictionary, "kb": kb}
     return lambda nlp: Tokenizer(nlp, files, force_dictionary=force_dictionary, threads=threads)

@@ -6,6 +6,7 @@ their heads by a distance in characters.
 """
 
 from bisect import bisect_right
+from typing import Any
 
 from spacy.tokens import Doc, Token
 
@@ -22,8 +23,7 @@ def store_arcs(doc: Doc, sentence: Sentence, characters: list[int]) -> None:
     """`characters` has each word's offset in the Doc."""
     for word, own in zip(sentence.words, characters, strict=True):
         doc.user_data[_key(own)] = tuple(
-            (characters[arc.head - 1] - own if arc.head else None, arc.label, arc.probability)
-            for arc in word.heads
+            (characters[arc.head - 1] - own if arc.head else None, *arc[1:]) for arc in word.heads
         )
 
 
@@ -32,22 +32,30 @@ def _token_at(doc: Doc, character: int) -> Token | None:
     return doc[index] if index >= 0 and character < doc[index].idx + len(doc[index]) else None
 
 
-def _heads(token: Token) -> list[TokenArc]:
-    """Arcs inside a merged token, or to a head outside the Doc, are left out."""
+def arcs_into(token: Token) -> list[tuple[Token | None, str, float | None, float | None]]:
+    """With probability and confidence. Those inside a merged token, or out of the Doc, go."""
     doc, inside = token.doc, range(token.idx, token.idx + len(token))
     stored = [(at, arcs) for at in inside if (arcs := doc.user_data.get(_key(at))) is not None]
     if not stored and token.dep and not token.is_space:
         # A Doc copied without its user data still has the tree.
-        return [(None, "Root", None) if token.head == token else (token.head, token.dep_, None)]
-    found: dict[int, TokenArc] = {}
+        return [
+            (None, "Root", None, None)
+            if token.head == token
+            else (token.head, token.dep_, None, None)
+        ]
+    found: dict[int, Any] = {}
     for at, arcs in stored:
-        for distance, label, probability in arcs:
+        for distance, *rest in arcs:
             if distance is None:
-                found.setdefault(-1, (None, label, probability))
+                found.setdefault(-1, (None, *rest))
             elif (head := _token_at(doc, at + distance)) is not None and head.i != token.i:
-                found.setdefault(head.i, (head, label, probability))
+                found.setdefault(head.i, (head, *rest))
     primary = -1 if token.head.i == token.i else token.head.i
     return [found[head] for head in sorted(found, key=lambda head: head != primary)]
+
+
+def _heads(token: Token) -> list[TokenArc]:
+    return [arc[:3] for arc in arcs_into(token)]
 
 
 def _dependents(token: Token) -> list[TokenArc]:

@@ -8,10 +8,9 @@ from csdg_allennlp import load
 from csdg_allennlp.apps.commands import options
 from csdg_allennlp.apps.commands.paths import InputPath, expand_all
 from csdg_allennlp.errors import require_extra
-from csdg_allennlp.graphs import soft_targets
 from csdg_allennlp.graphs.corpora import CORPUS_FORMATS, corpus_records, marked_types
 from csdg_allennlp.graphs.files import read_lines
-from csdg_allennlp.graphs.outputs import open_output
+from csdg_allennlp.graphs.outputs import open_binary_output
 from csdg_allennlp.graphs.readers import Record
 from csdg_allennlp.graphs.sentence import Sentence
 
@@ -64,8 +63,8 @@ def finetune(args: argparse.Namespace) -> None:
 
 def teach(args: argparse.Namespace) -> int:
     """Store the probabilities that one model or several give a text, for a student to learn."""
-    from csdg_allennlp.apps.writing import write_parsed
-    from csdg_allennlp.pipeline.inputs import input_records
+    from csdg_allennlp.apps.writing import Output
+    from csdg_allennlp.pipeline.inputs import Input
     from csdg_allennlp.pipeline.parser import Parser
     from csdg_allennlp.pipeline.teachers import Teachers
 
@@ -76,7 +75,8 @@ def teach(args: argparse.Namespace) -> int:
         types = marked_types(record for record in records if isinstance(record, Sentence))
     else:
         lines = (line for line in read_lines(args.file, args.encoding) if line.text.strip())
-        records, types = input_records(lines, args.input), frozenset()
+        records, types = Input(args.input).records(lines), frozenset()
     taught = options.progress(Parser(Teachers(engines, types)).parse_records(records), "sentences")
-    with open_output(args.out) as stream:
-        return int(write_parsed(taught, stream, soft_targets.format_file, options.log) > 0)
+    output = Output("targets")
+    with open_binary_output(args.out) as file:
+        return int(output.write(output.pieces(taught), file, options.log) > 0)

@@ -6,11 +6,11 @@ from functools import partial
 
 from csdg_allennlp.apps.commands import options
 from csdg_allennlp.apps.commands.paths import InputPath
+from csdg_allennlp.apps.writing import OUTPUT_FORMATS, Output
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs import scoring
-from csdg_allennlp.graphs.outputs import open_output
+from csdg_allennlp.graphs.outputs import open_binary_output
 from csdg_allennlp.graphs.readers import read_sentences
-from csdg_allennlp.graphs.writers import WRITERS
 
 
 def add_commands(commands: options.Commands) -> None:
@@ -30,7 +30,9 @@ def add_commands(commands: options.Commands) -> None:
 
     parser = options.command(commands, "convert", convert)
     options.add_file_in_and_out(parser)
-    parser.add_argument("--to", choices=WRITERS, required=True)
+    parser.add_argument(
+        "--to", "--output", choices=OUTPUT_FORMATS, help="default: by OUT's suffix, else conllu"
+    )
     parser.add_argument(
         "--skip-invalid", action="store_true", help="report and leave out malformed sentences"
     )
@@ -57,8 +59,9 @@ def score(args: argparse.Namespace) -> None:
 
 
 def convert(args: argparse.Namespace) -> None:
-    """Change a corpus to another format."""
+    """Change a corpus to another format, or to a table of its roles, arcs or entities."""
     on_invalid = options.log if args.skip_invalid else None
-    with open_output(args.out) as stream:
+    output = Output.chosen(args.to, args.out)
+    with open_binary_output(args.out) as file:
         sentences = read_sentences(args.file, args.encoding, on_invalid=on_invalid)
-        stream.writelines(WRITERS[args.to](options.progress(sentences, "sentences")))
+        output.write(output.pieces(options.progress(sentences, "sentences")), file, options.log)

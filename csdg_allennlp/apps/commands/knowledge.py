@@ -13,6 +13,7 @@ from csdg_allennlp.knowledge import sources
 from csdg_allennlp.knowledge.annotator import MODES, Annotator
 from csdg_allennlp.knowledge.corpus import annotate_lines
 from csdg_allennlp.knowledge.index import UNTYPED, KnowledgeIndex, write_index
+from csdg_allennlp.knowledge.user_names import index_or_list
 from csdg_allennlp.text.name_lists import Report
 
 
@@ -43,13 +44,18 @@ def add_commands(commands: options.Commands) -> None:
     )
     parser.add_argument("-o", dest="out", metavar="INDEX", required=True)
     parser.add_argument(
-        "--mapping", type=InputPath, metavar="FILE", help="lines of your category<TAB>one of ours"
+        "--mapping", type=InputPath, metavar="FILE", help="lines of your category<TAB>its type"
+    )
+    parser.add_argument(
+        "--only-categories",
+        action="store_true",
+        help='make a list\'s types outside the 18 "others"',
     )
     options.add_encoding(parser)
 
     parser = options.command(commands, "annotate", annotate)
     options.add_file_in_and_out(parser)
-    parser.add_argument("--kb", type=InputPath, metavar="INDEX", required=True)
+    parser.add_argument("--kb", type=InputPath, required=True, help="an index or a list")
     parser.add_argument("--typer", type=InputPath, metavar="ARCHIVE", help="a trained entity_typer")
     parser.add_argument(
         "--mode",
@@ -68,7 +74,9 @@ def build(args: argparse.Namespace) -> None:
     def entries() -> Iterator[tuple[str, str]]:
         for path, kind in typed:
             lines = options.progress(read_lines(path, args.encoding), "rows")
-            yield from sources.source_entries(lines, mapping, report, kind)
+            yield from sources.source_entries(
+                lines, mapping, report, kind, only_categories=args.only_categories
+            )
 
     try:
         options.log(f"wrote {write_index(entries(), args.out):,} entries to {args.out}")
@@ -78,8 +86,8 @@ def build(args: argparse.Namespace) -> None:
 
 
 def annotate(args: argparse.Namespace) -> None:
-    """Fill column 6 of a corpus with BIO knowledge tags."""
-    index, typer = KnowledgeIndex(args.kb), None
+    """Give a corpus's words their BIO knowledge tags: column 6 in CoNLL."""
+    index, typer = KnowledgeIndex(index_or_list(args.kb)), None
     if args.typer:
         require_extra("train", "--typer")
         from csdg_allennlp.plugin.archives import open_archive

@@ -4,10 +4,11 @@ import argparse
 from pathlib import Path
 
 from csdg_allennlp.apps.commands import options
-from csdg_allennlp.apps.commands.paths import InputPath
+from csdg_allennlp.apps.commands.paths import InputPath, expand_all
 from csdg_allennlp.apps.experiment.variants import VARIANTS
 from csdg_allennlp.apps.training import copy_configs
 from csdg_allennlp.errors import InputError, require_extra
+from csdg_allennlp.graphs.readers import read_sentences
 
 
 def add_commands(commands: options.Commands) -> None:
@@ -16,6 +17,10 @@ def add_commands(commands: options.Commands) -> None:
     parser.add_argument("-o", dest="out", metavar="BUNDLE", required=True)
     parser.add_argument(
         "--precision", choices=("int8", "fp32"), default="int8", help="default: int8"
+    )
+
+    parser.add_argument(
+        "--dev", nargs="+", type=InputPath, default=[], help="graphs to calibrate confidence on"
     )
 
     parser = options.command(commands, "experiment", experiment)
@@ -44,7 +49,8 @@ def export(args: argparse.Namespace) -> None:
     require_extra("train", "csdg export")
     from csdg_allennlp.plugin.export.bundles import export_archive
 
-    size = export_archive(args.archive, args.out, quantized=args.precision == "int8")
+    dev = [one for path in expand_all(args.dev) for one in read_sentences(path)]
+    size = export_archive(args.archive, args.out, args.precision == "int8", dev)
     options.log(f"wrote {args.out}, {size / 1e6:.1f} MB")
 
 

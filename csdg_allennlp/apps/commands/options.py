@@ -65,6 +65,9 @@ def add_model(parser: argparse.ArgumentParser) -> None:
         help="even where one cuts a word that the model is sure of",
     )
     parser.add_argument(
+        "--kb", type=InputPath, help="an index or a list of names to keep whole and type"
+    )
+    parser.add_argument(
         "--threads", type=positive, help="for a bundle; default: all cores, up to 8"
     )
     add_cuda_device(parser)
@@ -72,10 +75,9 @@ def add_model(parser: argparse.ArgumentParser) -> None:
 
 def recipe(args: argparse.Namespace) -> "Recipe":
     from csdg_allennlp.loading import Recipe
-    from csdg_allennlp.text.dictionary import UserDictionary
 
-    dictionary = UserDictionary.of(args.dictionary or (), args.force_dictionary)
-    return Recipe(args.model and str(args.model), dictionary, args.threads, args.cuda_device)
+    lists = args.dictionary or (), args.force_dictionary, args.kb
+    return Recipe.of(args.model, *lists, args.threads, args.cuda_device)
 
 
 def parser(args: argparse.Namespace) -> "Parser":

@@ -2,21 +2,22 @@
 
 import argparse
 import os
-from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING
 
 from csdg_allennlp.apps.bursts import bursts
 from csdg_allennlp.apps.commands import options
 from csdg_allennlp.apps.commands.paths import InputPath, expand_all, files_below
-from csdg_allennlp.apps.writing import write_parsed
+from csdg_allennlp.apps.writing import OUTPUT_FORMATS, Output, suffix_of
 from csdg_allennlp.errors import InputError, require_extra
 from csdg_allennlp.graphs.files import Line
-from csdg_allennlp.graphs.outputs import file_identity, open_output
-from csdg_allennlp.graphs.readers import Record
-from csdg_allennlp.graphs.writers import WRITERS, format_by_suffix
-from csdg_allennlp.pipeline.inputs import INPUT_FORMATS, file_records, input_records
-from csdg_allennlp.pipeline.parser import Parser
+from csdg_allennlp.graphs.outputs import file_identity, is_stream, open_binary_output
+from csdg_allennlp.pipeline.inputs import INPUT_FORMATS, Input
+
+if TYPE_CHECKING:
+    from csdg_allennlp.apps.cluster import Cluster
+    from csdg_allennlp.apps.jobs import Job
 
 
 def add_commands(commands: options.Commands) -> None:
@@ -33,9 +34,15 @@ def add_commands(commands: options.Commands) -> None:
     parser.add_argument(
         "--input",
         choices=INPUT_FORMATS,
-        help="default: conll or jsonl where the suffix or first lines show it, else text",
+        help="default: what the suffix or the first lines show, else text",
     )
-    parser.add_argument("--output", choices=WRITERS, help="default: by OUT's suffix, else conllu")
+    parser.add_argument("--text-field", metavar="NAME", help="of a table or of JSON records")
+    parser.add_argument(
+        "--join-lines", action="store_true", help="join lines that were wrapped, as in a PDF"
+    )
+    parser.add_argument(
+        "--output", choices=OUTPUT_FORMATS, help="default: by OUT's suffix, else conllu"
+    )
     parser.add_argument("-o", dest="out", help="a file, or a folder for one output for each FILE")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     options.add_model(parser)
@@ -48,51 +55,57 @@ def add_commands(commands: options.Commands) -> None:
 
 
 def parse(args: argparse.Namespace) -> int:
-    """Parse text, words or a corpus."""
+    """Parse text, records, words or a corpus."""
+    from csdg_allennlp.apps.cluster import connect
+    from csdg_allennlp.apps.folder_jobs import parse_to_folder
+    from csdg_allennlp.apps.jobs import Job
+
     named, out = expand_all(args.files), args.out or ""
     if args.text is not None and named != ["-"]:
         raise InputError("give FILE or --text, not both")
     files = list(files_below(named))
     if not files:
         raise InputError("holds no files", named[0])
+    is_one_file = not out or out == "-" or os.path.exists(out) or suffix_of(out)
     is_folder = out.endswith(("/", os.sep)) or os.path.isdir(out)
-    is_one_file = os.path.exists(out) or out == "-" or format_by_suffix(out)
-    if is_folder or args.scheduler or (out and len(named) > 1 and not is_one_file):
-        from csdg_allennlp.apps.folder_jobs import Formats, parse_to_folder
-
-        if not out or "-" in named:
-            raise InputError("a folder or cluster run needs FILE... and -o FOLDER")
-        formats = Formats(args.input, args.output or "conllu", args.encoding)
-        errors = parse_to_folder(files, Path(out), formats, options.recipe(args), args.scheduler)
-    else:
-        errors = _parse_to_stream(files, args)
+    is_folder = is_folder or (not is_one_file and (len(named) > 1 or args.scheduler))
+    if is_folder and "-" in named:
+        raise InputError("a folder run needs FILE...")
+    reading = Input(args.input, args.encoding, args.text_field, args.join_lines)
+    output = Output.chosen(args.output, None if is_folder else out)
+    recipe = options.recipe(args)
+    job = Job(reading, recipe.anywhere() if args.scheduler else recipe, output)
+    with connect(args.scheduler, job) if args.scheduler else nullcontext() as cluster:
+        if is_folder:
+            errors = parse_to_folder(files, Path(out), job, cluster)
+        else:
+            errors = _parse_to_file(files, args, job, cluster)
     if errors:
         options.log(f"{errors:,} bad records were left out")
     return int(errors > 0)
 
 
-def _parse_to_stream(files: list[str], args: argparse.Namespace) -> int:
-    parser = options.parser(args)
-    with open_output(args.out) as stream:
-        if args.text is not None:
-            lines = (Line("--text", *entry) for entry in enumerate(args.text.split("\n"), 1))
-            parsed = parser.parse_records(input_records(lines, args.input))
-        else:
-            records = (
-                one for path in files for one in file_records(path, args.input, args.encoding)
-            )
-            is_live = not all(file_identity(0 if path == "-" else path) for path in files)
-            parsed = (
-                _as_they_come(parser, records, stream) if is_live else parser.parse_records(records)
-            )
-        write = WRITERS[args.output or format_by_suffix(args.out) or "conllu"]
-        return write_parsed(options.progress(parsed, "sentences"), stream, write, options.log)
-
-
-def _as_they_come(parser: Parser, records: Iterable[Record], stream: TextIO) -> Iterator[Record]:
-    for burst in bursts(records):
-        yield from parser.parse_records(burst)
-        stream.flush()
+def _parse_to_file(
+    files: list[str], args: argparse.Namespace, job: "Job", cluster: "Cluster | None"
+) -> int:
+    records = (record for path in files for record in job.input.file_records(path))
+    is_live = args.text is None and not all(file_identity(0 if f == "-" else f) for f in files)
+    if args.text is not None:
+        lines = (Line("--text", *entry) for entry in enumerate(args.text.split("\n"), 1))
+        records = (record for record in job.input.records(lines))
+    is_kept = bool(args.out) and not is_stream(args.out)
+    parts = cluster and cluster.parts_for(Path(args.out) if is_kept else None)
+    if parts:
+        pieces = parts.pieces(records)
+    else:
+        parser, groups = job.recipe.shared_parser(), bursts(records) if is_live else [records]
+        pieces = job.output.pieces(one for group in groups for one in parser.parse_records(group))
+    with open_binary_output(args.out) as file:
+        shown = options.progress(pieces, "sentences")
+        errors = job.output.write(shown, file, options.log, is_live and not is_kept)
+    if parts:
+        parts.remove()
+    return errors
 
 
 def serve(args: argparse.Namespace) -> None:

@@ -59,7 +59,7 @@ class Corpus:
 
     def write(self, path: Path) -> str:
         with open_output(path) as stream:
-            stream.writelines(soft_targets.format_file(self.sentences))
+            stream.writelines(map(soft_targets.format_line, self.sentences))
         return str(path.resolve())
 
 

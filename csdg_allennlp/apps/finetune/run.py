@@ -70,7 +70,7 @@ def finetune(
         stream.write(text)
     log(f"training {config} on {len(sentences):,} sentences, with {len(held):,} for validation")
     _train(config, work / "run", epochs)
-    export_archive(work / "run" / "model.tar.gz", out, quantized=True)
+    export_archive(work / "run" / "model.tar.gz", out, quantized=True, dev=held)
     log(f"wrote {out}")
     return _table(before, scores(_engine(out), dev))
 

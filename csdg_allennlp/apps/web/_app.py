@@ -17,7 +17,7 @@ from csdg_allennlp.apps.web.batcher import Batcher
 from csdg_allennlp.display.diagram import draw_figure
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs.sentence import Document
-from csdg_allennlp.graphs.writers import WRITERS
+from csdg_allennlp.graphs.writers import formatted
 from csdg_allennlp.pipeline.parser import Parser
 
 _STATIC = Path(__file__).with_name("static")
@@ -74,7 +74,7 @@ class Problem(BaseModel):
 def _render(output: str, document: Document) -> str:
     if output == "json":
         return json.dumps(document.to_json(), ensure_ascii=False)
-    return "".join(map(draw_figure, document) if output == "html" else WRITERS[output](document))
+    return "".join(map(draw_figure, document) if output == "html" else formatted(document, output))
 
 
 def create_app(parser: Parser, max_requests: int = MAX_REQUESTS) -> FastAPI:

@@ -3,22 +3,27 @@
 import io
 import json
 import os
-from collections.abc import Iterator
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 import torch
+from allennlp.data import DatasetReader
 from torch import Tensor
 
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs.files import StrPath
+from csdg_allennlp.graphs.sentence import Sentence
 from csdg_allennlp.knowledge.annotator import Annotator
 from csdg_allennlp.knowledge.knn import Typer
+from csdg_allennlp.pipeline import calibration
+from csdg_allennlp.pipeline.parser import Parser
 from csdg_allennlp.pipeline.spec import STAGES
 from csdg_allennlp.plugin.archives import open_archive, stored_config
 from csdg_allennlp.plugin.assets import TRANSFORMER, transformer_description
 from csdg_allennlp.plugin.configs import with_files_from
+from csdg_allennlp.plugin.engines import engine_for
 from csdg_allennlp.plugin.export.quantization import halve_weights, quantize
 from csdg_allennlp.plugin.export.tracing import trace
 from csdg_allennlp.plugin.heads.base import TASKS, tags_of
@@ -26,9 +31,11 @@ from csdg_allennlp.plugin.models.csdg_parser import CsdgParser
 from csdg_allennlp.plugin.network import ParserNetwork
 from csdg_allennlp.plugin.typers import TorchEmbedding
 from csdg_allennlp.runtime.bundle import OnnxEmbedding, write_bundle
+from csdg_allennlp.text.dictionary import UserDictionary
 
 # Stands in a bundle's config for the paths of the machine that trained it.
 _ITSELF = "bundle"
+_FEWEST_ARCS = 100  # to calibrate on
 
 
 def _example_pieces() -> dict[str, Tensor]:
@@ -54,8 +61,10 @@ def _stage_graphs(network: ParserNetwork) -> Iterator[tuple[str, bytes]]:
 
 
 @torch.no_grad()
-def export_archive(archive: StrPath, target: StrPath, quantized: bool) -> int:
-    """Return the bundle's size in bytes."""
+def export_archive(
+    archive: StrPath, target: StrPath, quantized: bool, dev: Sequence[Sentence] = ()
+) -> int:
+    """Return the bundle's size in bytes. Its confidences are calibrated on the graphs of `dev`."""
     model, reader = open_archive(archive)
     if not isinstance(model, CsdgParser) or not model.network.subwords or not reader.tokenizer:
         cause = "only a csdg_parser over pretrained_transformer_last_subword can be exported"
@@ -69,12 +78,24 @@ def export_archive(archive: StrPath, target: StrPath, quantized: bool) -> int:
         files[name] = json.dumps(content, ensure_ascii=False).encode()
     manifest = {
         "precision": "int8" if quantized else "fp32",
-        "model": asdict(model.spec),
+        "model": asdict(replace(model.spec, calibration=_calibration(model, reader, dev))),
         "unknown_id": reader.tokenizer.unknown_id,
     }
     if reader.annotator:
         manifest["knowledge"] = _add_annotator(reader.annotator, files, quantized)
     return write_bundle(target, manifest, files)
+
+
+def _calibration(
+    model: CsdgParser, reader: DatasetReader, dev: Sequence[Sentence]
+) -> tuple[float, float]:
+    gold = [sentence for sentence in dev if sentence.has_arcs]
+    parsed = Parser(engine_for(model, reader, UserDictionary())).parse_records(
+        map(Sentence.copy, gold)
+    )
+    pairs = [(one, own) for one, own in zip(gold, parsed, strict=True) if isinstance(own, Sentence)]
+    rows = calibration.outcomes(pairs)
+    return calibration.fit(rows) if len(rows) >= _FEWEST_ARCS else calibration.UNCALIBRATED
 
 
 def _for_torch(model: CsdgParser, archive: StrPath) -> dict[str, Any]:

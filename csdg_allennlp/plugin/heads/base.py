@@ -63,6 +63,8 @@ def in_convention(convention: str, name: str) -> str:
 
 
 def tags_of(vocab: Vocabulary, namespace: str) -> list[str]:
+    if namespace not in vocab.get_namespaces():
+        return []  # asking would add it, and AllenNLP cannot save an empty one
     return list(vocab.get_index_to_token_vocabulary(namespace).values())
 
 

@@ -1,0 +1,68 @@
+"""`doc._.frames`: who did what, as spans. They are worked out from the Doc as it is now."""
+
+from typing import NamedTuple
+
+from spacy.tokens import Doc, Span
+
+from csdg_allennlp import Arc, Sentence, Word
+from csdg_allennlp.apps._spacy.graph import arcs_into
+
+
+class SpanRole(NamedTuple):
+    # Its `label_` is the role's.
+    span: Span
+    confidence: float | None
+    inferred: bool
+
+
+class SpanFrame(NamedTuple):
+    predicate: Span
+    negated: bool
+    modals: list[Span]
+    roles: list[SpanRole]
+    # Labels, each with the other frame's predicate.
+    relations: list[tuple[str, Span]]
+
+
+def _frames(own: Doc | Span) -> list[SpanFrame]:
+    return [frame for sentence in own.sents for frame in _sentence_frames(sentence)]
+
+
+def _sentence_frames(span: Span) -> list[SpanFrame]:
+    tokens = [token for token in span if not token.is_space]
+    ids, words = {token.i: number for number, token in enumerate(tokens, 1)}, []
+    for token in tokens:
+        start = token.idx - span.start_char
+        arcs = [(0 if head is None else ids.get(head.i), *rest) for head, *rest in arcs_into(token)]
+        heads = [Arc(*arc) for arc in arcs if arc[0] is not None]
+        words.append(
+            Word(
+                ids[token.i], token.text, start, start + len(token), token.tag_ or None, None, heads
+            )
+        )
+
+    def between(start: int, end: int, label: str = "") -> Span:
+        found = span.doc.char_span(span.start_char + start, span.start_char + end, label)
+        assert found is not None
+        return found
+
+    def of_word(word: Word) -> Span:
+        return between(word.start, word.end)
+
+    return [
+        SpanFrame(
+            of_word(frame.predicate),
+            frame.negated,
+            list(map(of_word, frame.modals)),
+            [
+                SpanRole(between(r.start, r.end, r.label), r.confidence, r.inferred)
+                for r in frame.roles
+            ],
+            [(label, of_word(other.predicate)) for label, other, _ in frame.relations],
+        )
+        for frame in Sentence(span.text, words).frames
+    ]
+
+
+Doc.set_extension("frames", getter=_frames, force=True)
+Span.set_extension("frames", getter=_frames, force=True)

@@ -1,0 +1,73 @@
+"""Finding arcs or roles in parsed sentences."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from csdg_allennlp.graphs.rows import TABLES, Row
+from csdg_allennlp.graphs.sentence import Sentence
+
+# The columns that each condition is met by.
+_COLUMNS = {
+    "head": ("head", "predicate"),
+    "head_pos": ("head_pos", "predicate_pos"),
+    "word": ("word", "text"),
+    "pos": ("pos",),
+    "label": ("label",),
+    "entity": ("entity_type",),
+}
+CONDITIONS = tuple(_COLUMNS)
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+
+Match = tuple[Sentence, list[Row]]
+
+
+@dataclass(frozen=True)
+class Search:
+    """`table` is `arcs` or `roles`. A row must have one of each condition's values."""
+
+    table: str
+    conditions: Mapping[str, Sequence[str]]
+
+    def matches(self, sentences: Iterable[Sentence]) -> Iterator[Match]:
+        table = TABLES[self.table]
+        names = list(table.columns)
+        tests = [
+            ([names.index(column) for column in _COLUMNS[name] if column in names], set(values))
+            for name, values in self.conditions.items()
+        ]
+        words = [values for name, values in self.conditions.items() if name in ("head", "word")]
+        for sentence in sentences:
+            if all(any(word in sentence.text for word in own) for own in words):
+                rows = table.rows(sentence)
+                for columns, values in tests:
+                    rows = [row for row in rows if any(row[at] in values for at in columns)]
+                if rows:
+                    yield sentence, rows
+
+    def _cells(self, row: Row) -> dict[str, Any]:
+        return dict(zip(TABLES[self.table].columns, row, strict=True))
+
+    def _triple(self, row: Row) -> str:
+        cells = self._cells(row)
+        head = cells.get("predicate") or cells["head"] or "ROOT"
+        return "\t".join(map(_plain, (head, cells["label"], cells.get("text") or cells["word"])))
+
+    def in_context(self, matches: Iterable[Match]) -> Iterator[str]:
+        for sentence, rows in matches:
+            place = ":".join(map(str, sentence.origin)) if sentence.origin else sentence.source
+            for row in rows:
+                start, end = (self._cells(row)[key] for key in ("start", "end"))
+                text = f"{sentence.text[:start]}【{sentence.text[start:end]}】{sentence.text[end:]}"
+                yield f"{_plain(place)}\t{self._triple(row)}\t{_plain(text)}\n"
+
+    def counted(self, matches: Iterable[Match]) -> Iterator[str]:
+        counts = Counter(self._triple(row) for _, rows in matches for row in rows)
+        return (f"{count}\t{triple}\n" for triple, count in counts.most_common())
+
+
+def _plain(text: str) -> str:
+    """On one line, and without what a terminal would obey."""
+    return _CONTROL.sub(" ", text)

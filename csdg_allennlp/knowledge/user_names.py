@@ -1,0 +1,77 @@
+"""The user's own names: kept whole in raw text, and typed as the user has them."""
+
+import os
+from collections.abc import Iterator
+from functools import lru_cache
+
+from csdg_allennlp.graphs.files import StrPath, open_input, read_lines
+from csdg_allennlp.graphs.knowledge_tags import CATEGORIES, OTHERS, Span
+from csdg_allennlp.graphs.pos_tags import is_predicate_tag, universal_tag
+from csdg_allennlp.graphs.sentence import Sentence, Word
+from csdg_allennlp.knowledge.index import KnowledgeIndex, name_key, pack_index
+from csdg_allennlp.knowledge.index_file import is_index
+from csdg_allennlp.knowledge.mentions import FUNCTION_WORDS
+from csdg_allennlp.knowledge.sources import source_entries
+from csdg_allennlp.text.name_lists import Report
+
+# The type of a name that its list gives none.
+UNTYPED_NAME = "name"
+_PROPER = ("human", "place", "organization")
+
+_key = lru_cache(maxsize=1 << 17)(name_key)
+
+
+def index_or_list(path: StrPath) -> str | bytes:
+    """An index's path, or the bytes of an index made from a list."""
+    if os.path.isfile(path):
+        with open_input(path) as file:
+            if is_index(file.read(16)):
+                return os.path.abspath(path)
+    report = Report()
+    entries = list(source_entries(read_lines(path), {}, report, titled=False))
+    report.check()
+    return b"".join(pack_index(entries)[0])
+
+
+class UserNames:
+    def __init__(self, index: KnowledgeIndex) -> None:
+        self._index = index
+
+    def lookup(self, text: str) -> tuple[bool, bool]:
+        """Whether a name starts with the text, and whether it is one."""
+        is_prefix, types = self._index.lookup(_key(text))
+        return is_prefix, types is not None and types[:1] != (
+            OTHERS,
+        ) and text not in FUNCTION_WORDS
+
+    def spans(self, sentence: Sentence) -> Iterator[Span]:
+        """The leftmost, longest names over its words."""
+        words, first = sentence.words, 0
+        while first < len(words):
+            found, name = None, ""
+            for last in range(first, len(words)):
+                name += _key(words[last].form)
+                is_prefix, types = self._index.lookup(name)
+                if not is_prefix:
+                    break
+                kind = types[0] if types else UNTYPED_NAME
+                if types is not None and kind != OTHERS:
+                    is_name = last > first or not _is_namesake(words[first], kind)
+                    found = (first, last + 1, kind) if is_name else found
+            if found:
+                yield found
+            first = found[1] if found else first + 1
+
+
+def _is_namesake(word: Word, kind: str) -> bool:
+    """A large knowledge base has a song or a film for many a common word: 我们, 说, 喜欢."""
+    if word.form in FUNCTION_WORDS:
+        return True
+    if len(word.form) == 1 and word.pos:
+        return not is_noun(word)
+    is_common = kind in CATEGORIES and kind not in _PROPER
+    return is_common and len(word.form) == 2 and is_predicate_tag(word.pos)
+
+
+def is_noun(word: Word) -> bool:
+    return universal_tag(word.pos or "") in ("NOUN", "PROPN")

@@ -1,0 +1,72 @@
+"""Word boundaries that follow from the characters alone, where a model has too little to go by."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+import regex
+
+from csdg_allennlp.text.segmentation import Span
+
+# The patterns are for text in which full-width letters, digits and number marks are narrow.
+_NARROW = {ord(wide): ord(wide) - 0xFEE0 for wide in "．％／－＋＃＠＿"} | {
+    code + 0xFEE0: code for code in range(0x80) if chr(code).isalnum()
+}
+_HAN = "[一-鿿]"
+_URL_PART = r"[A-Za-z0-9\-._~:/?#@!$&*+,;=%|]"
+_URL_END = r"[A-Za-z0-9/_=#%&~-]"
+_URL_REST = rf"(?:{_URL_PART}|\([A-Za-z0-9_,.%-]*\))*(?:{_URL_END}|\([A-Za-z0-9_,.%-]*\))"
+_DOMAIN = r"[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*\.(?:com|cn|org|net|edu|gov)(?:\.[a-z]{2})?"
+ADDRESS = re.compile(
+    rf"(?:(?i:https?|ftp)://|www\.){_URL_REST}"
+    r"|(?<![A-Za-z0-9._%+-])[A-Za-z0-9._%+-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+"
+    rf"|(?<![A-Za-z0-9.-]){_DOMAIN}/(?:{_URL_REST})?"
+)
+_LATIN = r"[A-Za-z0-9]"
+# Each is one word.
+_WHOLE = re.compile(
+    rf"{ADDRESS.pattern}"
+    r"|(?<![0-9])[0-9]{4}([-/.])[01]?[0-9]\1[0-3]?[0-9](?![0-9])"  # 2025-03-18
+    r"|(?<![0-9])[0-2]?[0-9][:：][0-5][0-9](?:[:：][0-5][0-9])?(?![0-9])"  # 14:30
+    r"|(?<![0-9.第])(?:(?:1[0-9]|20)[0-9]{2}年[代度底初末]?(?<![底初末])|(?:1[0-2]|0?[1-9])月份?"
+    r"|(?<=月)[0-3]?[0-9][日号號])"
+    # Wi-Fi, Node.js, GPT-4, AT&T, C++, C#. It starts with a letter, so 5mg-10mg is a range.
+    rf"|(?<!{_LATIN})[A-Za-z]{_LATIN}*(?:(?:[-_&'’]{_LATIN}+|\.(?:[a-z0-9]{_LATIN}*|[A-Z]+(?![a-z])))+"
+    rf"(?:\+\+?|#)?|\+\+|[+#](?!{_LATIN}))"
+)
+# Each lies within one word, which may have more: 约翰·史密斯, 3.5万.
+_UNBROKEN = re.compile(
+    r"(?<![0-9])(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]+)*[%‰]?"
+    r"|(?<![0-9，])[0-9]{1,3}(?:，[0-9]{3})+(?![0-9])(?:\.[0-9]+)?"
+    rf"|{_HAN}(?:[·•・‧]{_HAN})+"
+)
+_MAY_APPLY = re.compile("[0-9A-Za-z０-９Ａ-Ｚａ-ｚ·•・‧]")
+_EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}\u20e3]")
+_MAY_BE_EMOJI = re.compile("[^一-鿿\u3000-\u3020\uff00-\uffef -~“”‘’…—·]")
+
+
+def apply_rules(text: str, units: Sequence[Span], logits: np.ndarray) -> None:
+    """Overwrite the logit of a unit's starting a word, wherever a rule knows better."""
+    if _MAY_APPLY.search(text):
+        narrow, starts = text.translate(_NARROW), [start for start, _ in units]
+        for pattern in _UNBROKEN, _WHOLE:
+            for match in pattern.finditer(narrow):
+                first, stop = bisect_left(starts, match.start()), bisect_left(starts, match.end())
+                logits[first + 1 : stop] = -np.inf
+                if pattern is _WHOLE and first < stop and starts[first] == match.start():
+                    logits[first] = logits[stop : stop + 1] = np.inf
+    if _MAY_BE_EMOJI.search(text):
+        for index, (start, end) in enumerate(units):
+            if _EMOJI.search(text, start, end):
+                logits[index : index + 2] = np.inf
+    if len(text.split(None, 1)) > 1:
+        logits[[at for at in range(1, len(units)) if units[at - 1][1] != units[at][0]]] = np.inf
+    logits[0] = np.inf
+
+
+@lru_cache(maxsize=1 << 16)
+def is_aside(form: str) -> bool:
+    """An emoji, a URL or an e-mail address: it stands beside the sentence, as punctuation does."""
+    return bool(_EMOJI.match(form) or ADDRESS.fullmatch(form.translate(_NARROW)))
