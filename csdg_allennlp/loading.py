@@ -78,7 +78,7 @@ class Recipe:
 
     @cached_property
     def _key(self) -> str:
-        parts = self.path, self.dictionary.words, self.dictionary.forced, self.threads
+        parts = self.path, self.dictionary.digest, self.threads
         return hashlib.sha256(pickle.dumps((*parts, self.cuda_device, self.kb))).hexdigest()
 
     def shared_parser(self) -> Parser:

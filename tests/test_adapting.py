@@ -39,7 +39,7 @@ def test_a_teacher_stores_its_parse_and_its_probabilities(mixed, taught):
         arcs, labels, starts = (table(sentence, kind) for kind in ("arcs", "labels", "words"))
         assert [at for (at,), p in starts.items() if p > 0.5] == [w.start for w in parsed.words]
         for word in parsed.words:
-            head, label, probability = word.heads[0]
+            head, label, probability, _ = word.heads[0]
             assert arcs[word.id, head] == pytest.approx(probability, abs=2e-4)
             own = {key[2]: p for key, p in labels.items() if key[:2] == (word.id, head)}
             assert max(own, key=own.get) == label and sum(own.values()) == pytest.approx(1, 0.01)

@@ -6,6 +6,7 @@ import pytest
 
 from csdg_allennlp.display.layout import lay_out
 from csdg_allennlp.display.relations import EVENTS, MARKERS, ROLES, explain
+from csdg_allennlp.display.tags import POS_TAGS
 from tests.support import ROOT, rows
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -19,6 +20,7 @@ def test_markup_stays_text_and_labels_have_tooltips(tmp_path, csdg):
     (tmp_path / "f").write_text(rows("1 <script>&\x01 2 rAgt", '2 "/> 0 <b>', '2 "/> 2 Loop'))
     svg = csdg("draw", tmp_path / "f")[1]
     assert {"<script>&\ufffd", '"/>', "<b>", "Loop"} <= set(texts(svg))
+    assert "Common noun" in texts(svg, "title")[-1]
     assert "Agent" in texts(svg, "title")[0] and "施事" in texts(svg, "title")[0]
     assert "<script" not in csdg("draw", tmp_path / "f", "--format", "html")[1]
 
@@ -48,6 +50,7 @@ def test_results_draw_themselves(parser):
 
 def test_every_label_is_explained_as_in_the_docs(parser):
     assert all(map(explain, parser.engine.steps.spec.labels))
+    assert set(parser.engine.steps.spec.features["pos"].tags[2:]) == set(POS_TAGS)
     page = (ROOT / "docs/relations.md").read_text()
-    for label, (english, chinese) in (ROLES | EVENTS | MARKERS).items():
+    for label, (english, chinese) in (ROLES | EVENTS | MARKERS | POS_TAGS).items():
         assert f"| {label} | {english} | {chinese} |" in page

@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 import subprocess
@@ -182,3 +183,38 @@ def test_a_cluster_without_workers_says_so(tmp_path):
             cluster.scale(1)
             assert job.wait() == 0
     assert texts_in(tmp_path / "out") == {"x.txt.conllu": "猫睡了。"}
+
+
+@pytest.mark.parametrize("out", ["out.conllu", "out.csv", "folder/"])
+def test_a_large_file_spreads_in_parts_that_resume(out, tmp_path, csdg, monkeypatch):
+    from distributed import LocalCluster
+
+    from csdg_allennlp.apps import cluster
+
+    monkeypatch.setattr("csdg_allennlp.pipeline.parser._CHUNK_CHARACTERS", 200)
+    monkeypatch.setattr("csdg_allennlp.apps.folder_jobs._LARGE_BYTES", 0)
+    lines = [json.dumps({"id": n, "text": f"他买了{n}本书。猫睡了。"}) for n in range(40)]
+    (source := tmp_path / "big.jsonl").write_text("\n".join([*lines, "{", *lines]))
+    csdg("parse", source, "-o", f"{tmp_path}/here/{out}")
+    settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "processes": False}
+    with LocalCluster(n_workers=1, threads_per_worker=1, protocol="tcp://", **settings) as local:
+        command = ["parse", source, "--scheduler", local.scheduler_address, "-o"]
+        assert csdg(*command, f"{tmp_path}/there/{out}")[0] == 1
+        submit, sent = cluster.Cluster.submit, []
+
+        def stopping(self, task, part):
+            sent.append(part)
+            if len(sent) == 9:
+                raise KeyboardInterrupt
+            return submit(self, task, part)
+
+        monkeypatch.setattr(cluster.Cluster, "submit", stopping)
+        assert csdg(*command, f"{tmp_path}/again/{out}")[0] == 130
+        csdg(*command, f"{tmp_path}/again/{out}")
+    assert sent.count(sent[0]) == 1 and sent.count(sent[8]) == 2
+
+    def files(name):
+        found = (path for path in (tmp_path / name).rglob("*") if path.suffix != ".receipt")
+        return {path.name: path.read_bytes() for path in found if path.is_file()}
+
+    assert files("there") == files("again") == files("here")

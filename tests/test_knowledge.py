@@ -62,7 +62,7 @@ def test_every_kind_of_source_goes_into_one_index(tmp_path, csdg):
     }
     expected |= {
         "北京": ("place",),
-        "昨天": ("others",),
+        "昨天": ("时间",),
         "newyork": ("place",),
         "老虎": ("animal",),
     }
@@ -83,7 +83,7 @@ def test_damaged_sources_give_clean_keys(triples, texts):
     lines = [Line("f", *entry) for entry in enumerate(["实体,属性,值"] * triples + texts, 1)]
     try:
         for name, kind in source_entries(lines, {}, Report()):
-            assert name and not set(name) & set("\t\0 ") and kind in ("", "others")
+            assert name and not set(name) & set("\t\0 ") and not set(kind) & set("\t\0 |")
     except InputError as error:
         assert str(error).startswith("f:")
 
@@ -227,8 +227,8 @@ def test_the_typer_through_the_commands(typer, index, tmp_path, csdg):
         ('"用锅\n"\n小米', [("用锅", ""), ("小米", "")]),
         ("New York时报 20 nz", [("newyork时报", "")]),
         ("甲\n小米,food\n乙", [("甲", ""), ("小米", "food"), ("乙", "")]),
-        ("甲\n小米 粮食\n乙", [("甲", ""), ("小米", "others"), ("乙", "")]),
-        ("故宫\t5A景区", [("故宫", "others")]),
+        ("甲\n小米 粮食\n乙", [("甲", ""), ("小米", "粮食"), ("乙", "")]),
+        ("故宫\t5A景区", [("故宫", "5A景区")]),
         ("名称,类型\n李白,人物\n长安,地点", [("李白", "human"), ("长安", "place")]),
         ("甲\niPhone 15\n你好，世界\n乙", [(n, "") for n in ("甲", "iphone15", "你好,世界", "乙")]),
         ('实体,属性,值\n甲,描述,"一行\n乙,标签,""人物""\n三行"\n甲,标签,地点', [("甲", "place")]),

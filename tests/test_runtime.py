@@ -8,6 +8,7 @@ import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -15,6 +16,7 @@ from hypothesis import strategies as st
 import csdg_allennlp
 from csdg_allennlp import InputError
 from csdg_allennlp.graphs.readers import read_sentences
+from csdg_allennlp.pipeline import calibration
 from csdg_allennlp.runtime.bundle import DEFAULT_MODEL
 from tests.support import DATA, ROOT, arcs_of, assert_valid_graph, needs_data, rows, run
 
@@ -145,7 +147,7 @@ def test_bad_records_are_reported_and_the_rest_parsed(tmp_path, csdg):
     )
     status, out, err = csdg("parse", tmp_path / "in.jsonl", "--output", "jsonl")
     assert status == 1 and "in.jsonl:2: not JSON" in err
-    assert [json.loads(line)["text"] for line in out.splitlines()] == ["猫睡了", "", "狗"]
+    assert [json.loads(line).get("text") for line in out.splitlines()] == ["猫睡了", None, "", "狗"]
     assert csdg("parse", tmp_path / "in.jsonl", "-o", tmp_path / "in.jsonl")[0] == 1
     assert "{oops" in (tmp_path / "in.jsonl").read_text()
 
@@ -165,7 +167,9 @@ def test_input_kinds_from_standard_input(kind, content, lengths):
 
 
 def test_line_breaks_in_text_cannot_forge_conllu_rows(tmp_path, csdg):
-    (tmp_path / "in.jsonl").write_text(json.dumps({"text": "猫\n\n1\t狗"}))
+    (tmp_path / "in.jsonl").write_text(
+        json.dumps({"text": "猫\n\n1\t狗", "words": list("猫1狗"), "a\n": "\n2"})
+    )
     csdg("parse", tmp_path / "in.jsonl", "-o", tmp_path / "out.conllu")
     assert [forms([one]) for one in read_sentences(tmp_path / "out.conllu")] == [["猫", "1", "狗"]]
 
@@ -244,3 +248,49 @@ def test_parsing_leaves_no_telemetry(tmp_path):
     own = {k: v for k, v in os.environ.items() if not k.startswith(("ORT_", "XDG_", "CI"))}
     run("csdg", "parse", "--text", "猫", env=own | {"HOME": str(tmp_path)})
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "请看[https://a.org/x_(y)?k=1&z=2]。",
+        "写信给[li.na+x@mail.example.cn]吧",
+        "共有[3,205,000]人",
+        "增长[８．５％]左右",
+        "截至[2023/11/05]为止",
+        "会议[09:15]开始",
+        "他生于[1998年]夏天",
+        "用[Vue.js]写前端",
+        "学习[C#]语言",
+        "感染[COVID-19]病毒",
+        "球员[迈克尔·乔丹]来了",
+    ],
+)
+def test_words_that_are_always_whole(parser, marked):
+    assert marked[marked.index("[") + 1 : marked.index("]")] in forms(
+        parser(marked.replace("[", "").replace("]", ""))
+    )
+
+
+@pytest.mark.parametrize("aside", ["👍👍", "https://a.org/b"])
+def test_emoji_and_addresses_take_no_role(parser, aside):
+    (sentence,) = parser(f"吃了烤鸭{aside}")
+    assert [role.text for role in sentence.frames[0].roles] == ["烤鸭"]
+    assert {arc.label for word in sentence.words[3:] for arc in word.heads} == {"mPunc"}
+
+
+def test_calibration_recovers_a_known_line():
+    generator = np.random.default_rng(0)
+    log_odds = generator.normal(1, 2, 20_000)
+    is_right = generator.random(20_000) < calibration.sigmoid(0.5 * log_odds - 0.3)
+    found = np.column_stack([calibration.sigmoid(log_odds), is_right])
+    assert calibration.fit(found) == pytest.approx((0.5, -0.3), abs=0.05)
+    assert calibration.calibration_error(np.array([[0.9, 1], [0.9, 0], [0.2, 0]])) == pytest.approx(
+        1 / 3
+    )
+
+
+def test_a_lexicons_phrases_are_left_to_the_model(tmp_path):
+    (tmp_path / "lexicon").write_text("一 900 m\n个 800 q\n一个 700 m\n")
+    assert "一个" not in forms(csdg_allennlp.load(dictionary=tmp_path / "lexicon")("买一个苹果"))
+    assert "一个" in forms(csdg_allennlp.load(dictionary=["一", "个", "一个"])("买一个苹果"))

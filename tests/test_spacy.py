@@ -121,3 +121,10 @@ def test_each_text_is_encoded_once_and_in_a_batch(monkeypatch):
     found = nlp.pipe([("猫睡了。", 1), ("狗跑了。", 2)], as_tuples=True)
     assert [(doc[1].dep_, number) for doc, number in found] == [("ROOT", 1), ("ROOT", 2)]
     assert batches == [2] and "parser" not in vars(nlp.get_pipe("csdg"))
+
+
+def test_frames_are_spans(nlp):
+    (frame,) = nlp("他来了。 妈妈没有熬小米。")._.frames[1:]
+    assert (frame.predicate.text, frame.negated) == ("熬", True)
+    roles = [(role.span.start_char, role.span.text, role.span.label_) for role in frame.roles]
+    assert roles[0] == (5, "妈妈", "Agt") and roles[1][:2] == (10, "小米")

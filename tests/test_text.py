@@ -26,6 +26,10 @@ from csdg_allennlp.text.sentences import MAX_CHARACTERS, sentence_spans
         "他说：“走吧。|她说：“好。”|天黑了。|路很远。",
         "“好。”|“不好。”",
         "走吧。”|他走了。",
+        "“我们会赢。”李教练指出。|大家笑了。",
+        "“订单排到了明年。”这家工厂的负责人告诉记者。|他很忙。",
+        "她称“不知情。”|警方仍在调查。",
+        "他说“再见。”的时候哭了。",
     ],
 )
 def test_sentences_respect_quotes(marked):

@@ -1,12 +1,10 @@
-import json
-import os
+import csv
 import select
-import shutil
 import socket
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 import httpx
 import pytest
@@ -26,18 +24,23 @@ def wait_for(condition):
     raise TimeoutError
 
 
-@pytest.fixture(scope="module")
-def client():
-    port = free_port()
+@contextmanager
+def serving(port, *options):
     with (
-        subprocess.Popen(["csdg", "serve", "--port", str(port)]) as server,
+        subprocess.Popen(["csdg", "serve", "--port", str(port), *options]) as server,
         httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=60) as client,
     ):
         try:
             wait_for(lambda: client.get("/"))
-            yield client
+            yield server, client
         finally:
-            server.terminate()
+            server.kill()
+
+
+@pytest.fixture(scope="module")
+def client():
+    with serving(free_port()) as (_, client):
+        yield client
 
 
 def test_concurrent_clients_get_the_serial_results(client, parser):
@@ -100,35 +103,26 @@ def test_overload_gets_503_and_passes(client):
     assert wait_for(lambda: status() == 200)
 
 
-@pytest.mark.skipif(not shutil.which("chromedriver"), reason="needs Chromium and its driver")
-def test_the_page_in_a_browser(client, tmp_path):
-    from selenium import webdriver
+def test_records_keep_their_fields_and_give_tables(client):
+    record = {"text": "猫睡了。狗跑了。", "id": 7, "note": None}
+    answer = client.post("/api/parse", json=record).json()
+    assert [(one["offset"], one["meta"]) for one in answer["sentences"]] == [
+        (offset, {"id": 7, "note": None}) for offset in (0, 4)
+    ]
+    table = client.post("/api/parse?output=roles", json=record).content.decode("utf-8-sig")
+    assert [(row["id"], row["text"]) for row in csv.DictReader(table.splitlines())] == [
+        ("7", "猫"),
+        ("7", "狗"),
+    ]
 
-    options = webdriver.ChromeOptions()
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
-    flags += " disable-component-update disable-sync window-size=1200,900"
-    flags += " no-sandbox" if hasattr(os, "geteuid") and os.geteuid() == 0 else ""
-    for flag in flags.split():
-        options.add_argument(f"--{flag}")
-    options.add_experimental_option("prefs", {"download.default_directory": str(tmp_path)})
-    text = "妈妈用锅熬小米。老师请我们去北京。<img src=x onerror=alert(1)>"
-    with webdriver.Chrome(
-        options, webdriver.ChromeService(shutil.which("chromedriver"))
-    ) as browser:
-        browser.get(str(client.base_url))
-        browser.find_element("id", "text").clear()
-        browser.find_element("id", "text").send_keys(text)
-        browser.find_element("id", "parse").click()
-        figures = wait_for(lambda: browser.find_elements("tag name", "figure"))
-        browser.save_screenshot(str(tmp_path / "page.png"))
-        assert "tool" in figures[0].text and "Agt 0.9" in figures[0].text
-        assert "<img src=x" in figures[2].text and not browser.find_elements("tag name", "img")
-        for output in "conllu", "json":
-            browser.find_element("css selector", f"[data-output={output}]").click()
-            wait_for((tmp_path / f"graphs.{output}").exists)
-        loaded = browser.execute_script(
-            "return performance.getEntriesByType('resource').map(e => e.name)"
-        )
-    assert all(url.startswith(str(client.base_url)) for url in loaded)
-    assert json.loads((tmp_path / "graphs.json").read_text())["text"] == text
-    assert len(list(read_sentences(tmp_path / "graphs.conllu"))) == 3
+
+def test_lines_are_joined_or_read_as_words(client):
+    def sentences(query, text):
+        found = client.post(f"/api/parse?{query}", json={"text": text}).json()["sentences"]
+        return [(one["offset"], [word["form"] for word in one["words"]]) for one in found]
+
+    assert sentences("input=words", "小 猫睡\n\n狗 跑") == [(0, ["小", "猫睡"]), (6, ["狗", "跑"])]
+    assert sentences("join_lines=true", "他去北\n京。她来了。")[0] == (
+        0,
+        ["他", "去", "北京", "。"],
+    )

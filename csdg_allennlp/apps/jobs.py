@@ -27,7 +27,7 @@ class Job:
         recipe, kb = self.recipe, self.recipe.kb
         names = hashlib.sha256(kb).hexdigest() if isinstance(kb, bytes) else kb and file_digest(kb)
         files = file_digest(recipe.path or DEFAULT_MODEL), names
-        words = recipe.dictionary.words, recipe.dictionary.forced
+        words = recipe.dictionary.digest
         settings = [__version__, repr(self.input), repr(self.output), files, words]
         return hashlib.sha256(json.dumps(settings).encode()).hexdigest()
 

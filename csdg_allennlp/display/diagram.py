@@ -3,9 +3,10 @@
 import html
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from csdg_allennlp.display.layout import MARGIN, Route, lay_out, text_width
-from csdg_allennlp.display.relations import explain
+from csdg_allennlp.display.tags import meaning
 from csdg_allennlp.graphs.sentence import Arc, Sentence, Word
 
 # A sentence, and the gold one to compare it with.
@@ -23,8 +24,16 @@ def _escape(text: str) -> str:
     return html.escape(_NOT_XML.sub("\ufffd", text))
 
 
-def _text(x: float, y: float, content: str, size: int, colour: str) -> str:
-    return f'<text x="{x:.1f}" y="{y}" font-size="{size}" fill="{colour}">{_escape(content)}</text>'
+def _text(x: float, y: float, content: str, size: int, colour: str, more: str = "") -> str:
+    style = f'font-size="{size}" fill="{colour}"{more}'
+    return f'<text x="{x:.1f}" y="{y}" {style}>{_escape(content)}</text>'
+
+
+@lru_cache(maxsize=1024)
+def _explained(kind: str, term: str) -> str:
+    """Opens a group that has the term's meaning as its tooltip."""
+    tooltip = "\n".join((term, *meaning(kind, term)))
+    return f'<g data-term="{kind}:{_escape(term)}"><title>{_escape(tooltip)}</title>'
 
 
 def _arcs(sentence: Sentence, gold: Sentence | None) -> list[tuple[Word, Arc, str]]:
@@ -43,7 +52,7 @@ def _caption(arc: Arc, kind: str) -> str:
     return f"{'✗ ' if kind == 'wrong' else ''}{arc.label}{'' if share is None else f' {share:.2f}'}"
 
 
-def _draw_arc(route: Route, floor: int, kind: str) -> str:
+def _draw_arc(route: Route, floor: int, _: Arc, kind: str) -> str:
     start, end, level = route
     top = floor - _LEVEL * level
     turn = max(-_CORNER, min(_CORNER, (end - start) / 2))
@@ -63,9 +72,8 @@ def _draw_arc(route: Route, floor: int, kind: str) -> str:
 def _draw_label(route: Route, floor: int, arc: Arc, kind: str) -> str:
     x, y, caption = (route.start + route.end) / 2, floor - _LEVEL * route.level, _caption(arc, kind)
     width = text_width(caption, _SMALL) + 4
-    tooltip = "\n".join((arc.label, *(explain(arc.label) or ())))
     return (
-        f"<g><title>{_escape(tooltip)}</title>"
+        f"{_explained('label', arc.label)}"
         f'<rect x="{x - width / 2:.1f}" y="{y - 7}" width="{width:.1f}" height="14" fill="#fff"/>'
         f"{_text(x, y + 4, caption, _SMALL, _COLOURS[kind])}</g>"
     )
@@ -89,16 +97,22 @@ def _draw_sentence(sentence: Sentence, gold: Sentence | None) -> tuple[str, floa
     )
     floor = MARGIN + _LEVEL * max((route.level for route in routes), default=0)
     routed = list(zip(routes, arcs, strict=True))
-    parts = [_draw_arc(route, floor, kind) for route, (_, _, kind) in routed]
-    parts += [_draw_label(route, floor, arc, kind) for route, (_, arc, kind) in routed]
+    parts = [
+        f'<g data-arc="{arc.head} {word.id}">{draw(route, floor, arc, kind)}</g>'
+        for draw in (_draw_arc, _draw_label)  # labels lie over all the arcs
+        for route, (word, arc, kind) in routed
+    ]
     for word, x in zip(sentence.words, centres, strict=True):
-        parts.append(_text(x, floor + 22, word.form, _WORD, _INK))
-        parts.append(_text(x, floor + 39, word.pos or "", _SMALL, _FAINT))
+        parts.append(_text(x, floor + 22, word.form, _WORD, _INK, f' data-word="{word.id}"'))
+        if word.pos:
+            tag = _text(x, floor + 39, word.pos, _SMALL, _FAINT)
+            parts.append(f"{_explained('pos', word.pos)}{tag}</g>")
     for entity in entities:
         first, last = entity.words[0].id - 1, entity.words[-1].id - 1
         left, right = centres[first] - widths[first] / 2, centres[last] + widths[last] / 2
         parts.append(f'<path d="M{left:.1f} {floor + 46}H{right:.1f}" stroke="{_ENTITY}"/>')
-        parts.append(_text((left + right) / 2, floor + 59, entity.type, _SMALL, _ENTITY))
+        name = _text((left + right) / 2, floor + 59, entity.type, _SMALL, _ENTITY)
+        parts.append(f"{_explained('entity', entity.type)}{name}</g>")
     height = floor + (60 if entities else 40) + MARGIN
     if gold:
         for column, (kind, name) in enumerate(_LEGEND):

@@ -3,6 +3,7 @@
 import itertools
 import unicodedata
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 MARGIN, PORT_GAP, _WORD_GAP = 12, 8, 14
@@ -16,8 +17,16 @@ class Route(NamedTuple):
     level: int
 
 
+@cache
+def _character_width(character: str) -> float:
+    """In ems, and enough for a wide sans-serif font such as DejaVu."""
+    if unicodedata.east_asian_width(character) in "WFA" or character in "MWmw@%":
+        return 1
+    return 0.78 if character.isupper() or character in "#&+<=>" else 0.64
+
+
 def text_width(text: str, size: float) -> float:
-    return size * sum(1 if unicodedata.east_asian_width(c) in "WFA" else 0.6 for c in text)
+    return size * sum(map(_character_width, text))
 
 
 def lay_out(
@@ -37,7 +46,9 @@ def lay_out(
     widths = [max(pair) for pair in zip(word_widths, fans, strict=True)]
     needs = [0.0] * len(widths)  # between a word and the next, for the label of a short arc
     for (head, dependent), label in zip(arcs, label_widths, strict=True):
-        if head and abs(head - dependent) == 1:
+        if not head:  # the label stands over the word's port, which may be at the edge
+            widths[dependent - 1] = max(widths[dependent - 1], label + fans[dependent - 1])
+        elif abs(head - dependent) == 1:
             left = min(head, dependent) - 1
             needs[left] = max(needs[left], label + 16 + (fans[left] + fans[left + 1]) / 2)
     steps = [

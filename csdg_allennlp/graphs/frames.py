@@ -136,7 +136,10 @@ class _Builder:
         # 他写的书和信 need not mean that he wrote both, so a reversed arc gives one role.
         is_whole = is_clause or arc.label[0] == "r" or not self.phrases.below[head.id]
         for word, link in [(head, None)] if is_whole else self.phrases.conjuncts(head):
-            if word is frame.predicate or any(role.head is word for role in frame.roles):
+            # The head of 留下的 is 的, which names nothing.
+            if word is frame.predicate or (word.form == "的" and arc.label[0] == "r"):
+                continue
+            if any(role.head is word for role in frame.roles):
                 continue
             first, last = self.phrases.extent(word, frame.predicate, is_clause)
             confidence = arc.probability if arc.confidence is None else arc.confidence

@@ -69,7 +69,9 @@ def source_entries(
             key = name_key(_SENSE.sub("", entity.strip()))
             yield from ((key, kind) for kind in kinds or [default])
         return
-    for _, name, label in list_rows(lines, report, mapping, titled=titled and default == UNTYPED):
+    for _, name, label, _ in list_rows(
+        lines, report, mapping, titled=titled and default == UNTYPED
+    ):
         kind = default
         if label and (label in mapping or not is_pos_tag(label)):
             kind = category(label, OTHERS if only_categories else own_type(label))

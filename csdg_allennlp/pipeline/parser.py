@@ -3,6 +3,7 @@
 import itertools
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal, Protocol, TypeVar, overload
 
 from csdg_allennlp.errors import InputError
@@ -14,7 +15,7 @@ from csdg_allennlp.pipeline.steps import Steps
 from csdg_allennlp.text.batching import chunks
 from csdg_allennlp.text.sentences import sentence_spans
 
-Item = str | Sequence[str] | Mapping[str, Any] | Sentence
+Item = str | Sequence[str] | Mapping[str, Any] | Sentence | Document
 Context = TypeVar("Context")
 
 # How much is read ahead and sorted by length.
@@ -60,7 +61,10 @@ def split_if_long(sentence: Sentence) -> list[Sentence]:
     return [sentence] if is_short else split_record(sentence)
 
 
-def _document(item: Item) -> Document:
+def document_of(item: Item) -> Document:
+    """The item's sentences, still to be parsed."""
+    if isinstance(item, Document):
+        return replace(item, sentences=[sentence.copy() for sentence in item])
     if isinstance(item, tuple):
         raise InputError("an item is a tuple; give words as a list, or pairs with as_tuples=True")
     if isinstance(item, Sentence):
@@ -108,7 +112,7 @@ class Parser:
 
     def segment(self, text: str) -> Document:
         """Sentences and words alone, without tags or arcs."""
-        document = _document(text)
+        document = document_of(text)
         for sentences in chunks(document, _CHUNK_SENTENCES):
             self.engine.segment([self.engine.prepare(sentence) for sentence in sentences])
         return document
@@ -130,7 +134,7 @@ class Parser:
             for item in items:
                 result: Document | InputError
                 try:
-                    result = _document(item)
+                    result = document_of(item)
                     parts: Sequence[Record] = result.sentences or [Sentence("")]
                 except InputError as error:
                     result, parts = error, [error]

@@ -18,7 +18,7 @@ from csdg_allennlp.pipeline.arcs import choose_arcs, set_arcs
 from csdg_allennlp.pipeline.listed_names import add_names, tag_as_nouns
 from csdg_allennlp.pipeline.spec import FIRST_TAG, MISSING, UNKNOWN, ModelSpec, Network, Values
 from csdg_allennlp.text.batching import pad, pad_with_mask
-from csdg_allennlp.text.dictionary import UserDictionary, listed_words
+from csdg_allennlp.text.dictionary import Matcher, UserDictionary
 from csdg_allennlp.text.pieces import Pieces, PieceTokenizer, through_windows
 from csdg_allennlp.text.segmentation import word_ranges
 from csdg_allennlp.text.units import Units, units_of
@@ -126,11 +126,10 @@ class Steps:
         assert job.units
         text, units, words = job.sentence.text, job.units.spans, job.sentence.words
         apply_rules(text, units, logits)
-        lookups = [self.dictionary.lookup] if self.dictionary.words else []
-        lookups += [self.names.lookup] if self.names else []
         listed = []
-        if lookups:
-            listed = listed_words(text, units, logits.tolist(), lookups, self.dictionary.forced)
+        if self.dictionary.words or self.names:
+            names = self.names.lookup if self.names else None
+            listed = Matcher(text, units, logits.tolist(), self.dictionary, names).matches()
         for number, (first, stop) in enumerate(word_ranges((logits > 0).tolist(), listed), 1):
             start, end = units[first][0], units[stop - 1][1]
             words.append(Word(number, text[start:end], start, end))

@@ -52,8 +52,9 @@ class Report:
 class Row(NamedTuple):
     line: Line
     name: str
-    # A type or a POS tag. Counts are dropped.
+    # A type or a POS tag.
     label: str | None
+    has_count: bool
 
 
 def sampled(lines: Iterable[Line]) -> tuple[list[Line], Iterator[Line]]:
@@ -182,4 +183,4 @@ def _row(line: Line, cells: list[str], typed: bool) -> Row:
         raise InputError(f"expected 2 columns, found {len(cells)}", line.source)
     if not all(map(is_pos_tag, labels[1:])):
         raise InputError(f"expected a name and its type, found {len(cells)} columns", line.source)
-    return Row(line, name, labels[0] if labels else None)
+    return Row(line, name, labels[0] if labels else None, len(labels) < len(values))

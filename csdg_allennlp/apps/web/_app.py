@@ -1,9 +1,10 @@
 """The routes. The leading underscore keeps `--include-package` from importing FastAPI."""
 
-import json
+import itertools
+import mimetypes
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -13,26 +14,28 @@ from pydantic import BaseModel, ConfigDict
 
 from csdg_allennlp import __version__
 from csdg_allennlp.apps.web._limits import MAX_BODY_BYTES, MAX_REQUESTS, Limits
+from csdg_allennlp.apps.web.answers import MEDIA_TYPES, render
 from csdg_allennlp.apps.web.batcher import Batcher
-from csdg_allennlp.display.diagram import draw_figure
 from csdg_allennlp.errors import InputError
+from csdg_allennlp.graphs.files import Line
+from csdg_allennlp.graphs.readers import valid_sentences
 from csdg_allennlp.graphs.sentence import Document
-from csdg_allennlp.graphs.writers import formatted
-from csdg_allennlp.pipeline.parser import Parser
+from csdg_allennlp.pipeline.inputs import Input
+from csdg_allennlp.pipeline.parser import Parser, document_of
 
 _STATIC = Path(__file__).with_name("static")
+_POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:"
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; style-src 'unsafe-inline'; img-src data:",
+    "Content-Security-Policy": _POLICY,
     "X-Content-Type-Options": "nosniff",
 }
-_MEDIA_TYPES = {"json": "application/json", "html": "text/html"}
 
 
 class ParseRequest(BaseModel):
-    """Running `text`, or one sentence's `words` with optional tags."""
+    """Running `text`, or one sentence's `words` with optional tags. Other fields are `meta`."""
 
     model_config = ConfigDict(
-        extra="forbid", json_schema_extra={"examples": [{"text": "妈妈用锅熬小米。"}]}
+        extra="allow", json_schema_extra={"examples": [{"text": "妈妈用锅熬小米。"}]}
     )
     text: str | None = None
     words: list[str] | None = None
@@ -44,6 +47,7 @@ class Head(BaseModel):
     head: int
     label: str
     probability: float | None
+    confidence: float | None
 
 
 class ParsedWord(BaseModel):
@@ -56,25 +60,53 @@ class ParsedWord(BaseModel):
     heads: list[Head]
 
 
+class Name(BaseModel):
+    text: str
+    type: str
+    start: int
+    end: int
+
+
 class ParsedSentence(BaseModel):
     text: str
     offset: int
     words: list[ParsedWord]
+    entities: list[Name] | None = None
+    meta: dict[str, Any] | None = None
 
 
 class ParsedText(BaseModel):
     text: str
     sentences: list[ParsedSentence]
+    meta: dict[str, Any] | None = None
 
 
 class Problem(BaseModel):
     detail: str
 
 
-def _render(output: str, document: Document) -> str:
-    if output == "json":
-        return json.dumps(document.to_json(), ensure_ascii=False)
-    return "".join(map(draw_figure, document) if output == "html" else formatted(document, output))
+OutputName = Literal[
+    "json", "jsonl", "conll", "conllu", "html", "roles", "arcs", "entities", "page"
+]
+
+
+def _document(request: ParseRequest, kind: str, join_lines: bool) -> Document:
+    """Still to be parsed. `kind` and `join_lines` are those of `csdg parse`."""
+    fields = {key: value for key, value in request if value is not None} | (
+        request.model_extra or {}
+    )
+    document = document_of(fields)
+    if request.words is not None or (kind == "text" and not join_lines):
+        return document
+    ends = list(itertools.accumulate(map(len, document.text.splitlines(True)), initial=0))
+    lines = [Line("line", *entry) for entry in enumerate(document.text.splitlines(), 1)]
+    document.sentences = []
+    for sentence in valid_sentences(Input(kind, join_lines=join_lines).records(lines), None):
+        if sentence.text and sentence.origin:
+            sentence.offset += ends[sentence.origin.line - 1]
+            sentence.meta, sentence.origin = document.meta, None
+            document.sentences.append(sentence)
+    return document
 
 
 def create_app(parser: Parser, max_requests: int = MAX_REQUESTS) -> FastAPI:
@@ -94,18 +126,18 @@ def create_app(parser: Parser, max_requests: int = MAX_REQUESTS) -> FastAPI:
         responses={code: {"model": Problem, "description": why} for code, why in problems.items()},
     )
     async def parse(
-        request: ParseRequest, output: Literal["json", "jsonl", "conll", "conllu", "html"] = "json"
+        request: ParseRequest,
+        output: OutputName = "json",
+        input: Literal["text", "lines", "words"] = "text",
+        join_lines: bool = False,
     ) -> Response:
         """Parse text or words into semantic dependency graphs."""
-        record = request.model_dump(exclude_none=True)
-        item = record["text"] if record.keys() == {"text"} else record
         try:
-            content = await batcher.parse(item, partial(_render, output))
+            document = _document(request, input, join_lines)
+            content = await batcher.parse(document, partial(render, output))
         except InputError as error:
-            raise HTTPException(422, str(error)) from None
-        return Response(
-            content, headers=_HEADERS, media_type=_MEDIA_TYPES.get(output, "text/plain")
-        )
+            raise HTTPException(422, str(error).encode(errors="replace").decode()) from None
+        return Response(content, headers=_HEADERS, media_type=MEDIA_TYPES.get(output, "text/plain"))
 
     @app.exception_handler(RequestValidationError)
     async def explain(_: Request, error: RequestValidationError) -> Response:
@@ -116,5 +148,6 @@ def create_app(parser: Parser, max_requests: int = MAX_REQUESTS) -> FastAPI:
     async def page() -> Response:
         return FileResponse(_STATIC / "index.html", headers=_HEADERS)
 
+    mimetypes.add_type("text/javascript", ".js")  # a Windows registry may say text/plain
     app.mount("/static", StaticFiles(directory=_STATIC))
     return app

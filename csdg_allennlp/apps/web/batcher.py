@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs.sentence import Document
-from csdg_allennlp.pipeline.parser import Item, Parser
+from csdg_allennlp.pipeline.parser import Parser
 
-Render = Callable[[Document], str]
-_Request = tuple[Item, Render, "asyncio.Future[str | InputError]"]
+Render = Callable[[Document], bytes]
+_Request = tuple[Document, Render, "asyncio.Future[bytes | InputError]"]
 
 
 class Batcher:
@@ -19,8 +19,8 @@ class Batcher:
         self._waiting: list[_Request] = []
         self._turn = asyncio.Lock()
 
-    async def parse(self, item: Item, render: Render) -> str:
-        answer: asyncio.Future[str | InputError] = asyncio.get_running_loop().create_future()
+    async def parse(self, item: Document, render: Render) -> bytes:
+        answer: asyncio.Future[bytes | InputError] = asyncio.get_running_loop().create_future()
         self._waiting.append((item, render, answer))
         if len(self._waiting) == 1:
             # Shielded: the batch holds other clients' requests too.
@@ -44,7 +44,7 @@ class Batcher:
             if not answer.done():
                 answer.set_result(result)
 
-    def _answers(self, batch: list[_Request]) -> list[str | InputError]:
+    def _answers(self, batch: list[_Request]) -> list[bytes | InputError]:
         results = self._parser.try_pipe(item for item, _, _ in batch)
         return [
             result if isinstance(result, InputError) else render(result)

@@ -1,0 +1,107 @@
+"""Frames, on small graphs written for the purpose."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from csdg_allennlp import Arc, Sentence, Word
+
+
+def graph(text):
+    """From `form/POS/head+label[,head+label]` words."""
+    words = []
+    for number, entry in enumerate(text.split(), 1):
+        form, pos, arcs = entry.split("/")
+        heads = [Arc(int(arc[0]), arc[1:]) for arc in arcs.split(",")]
+        words.append(Word(number, form, pos=pos, heads=heads))
+    return Sentence.from_words(words)
+
+
+def summary(sentence):
+    return "; ".join(
+        f"{'¬' * frame.negated}{frame.predicate.form} "
+        + " ".join(f"{role.label}{'*' * role.inferred}={role.text}" for role in frame.roles)
+        for frame in sentence.frames
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "他/PN/5Agt 在/P/3mPrep 院子/NN/5Loc 里/LC/3mRang 跑/VV/0Root 。/PU/5mPunc",
+            "跑 Agt=他 Loc=院子里",
+        ),
+        ("猫/NN/4Agt 和/CC/3mConj 狗/NN/1eCoo 跑/VV/0Root", "跑 Agt=猫 Agt=狗"),
+        (
+            "买/VV/0Root 茶/NN/6eCoo 、/PU/2mPunc 酒/NN/6eCoo 和/CC/4mConj 糖/NN/1Pat",
+            "买 Pat=茶 Pat=酒 Pat=糖",
+        ),
+        (
+            "她/PN/2Agt 画/VV/4rProd 的/DEC/2mAux 马/NN/5Exp 美/VA/0Root",
+            "画 Agt=她 Prod=马; 美 Exp=她画的马",
+        ),
+        (
+            "我/PN/2Aft 知道/VV/0Root ，/PU/2mPunc 他/PN/5Agt 走/VV/2dCont",
+            "知道 Aft=我 Cont=他走; 走 Agt=他",
+        ),
+        ("他/PN/4Agt 把/BA/3mPrep 门/NN/4Pat 关/VV/0Root", "关 Agt=他 Pat=门"),
+        ("门/NN/4Pat 被/LB/3mPrep 他/PN/4Agt 关/VV/0Root", "关 Pat=门 Agt=他"),
+        (
+            "贼/NN/3Pat 被/SB/3mPrep 抓/VV/0Root 后/LC/3mTime 认罪/VV/3eSucc",
+            "抓 Pat=贼; 认罪 Agt*=贼",
+        ),
+        ("他/PN/2Agt 出门/VV/0Root 被/SB/4mPrep 撞/VV/2eSucc", "出门 Agt=他; 撞 Pat*=他"),
+        ("他/PN/2Agt 派/VV/0Root 我/PN/2Datv 去/VV/2ePurp", "派 Agt=他 Datv=我; 去 Agt*=我"),
+        (
+            "他/PN/2Agt 去/VV/0Root 店/NN/2Lfin 买/VV/2ePurp 米/NN/4Pat",
+            "去 Agt=他 Lfin=店; 买 Agt*=他 Pat=米",
+        ),
+        (
+            "厂/NN/2Aft 打算/VV/0Root 招/VV/2dCont 人/NN/3Pat",
+            "打算 Aft=厂 Cont=招人; 招 Agt*=厂 Pat=人",
+        ),
+        ("他/PN/2Aft 看见/VV/0Root 下雨/VV/2dCont", "看见 Aft=他 Cont=下雨; 下雨 "),
+        (
+            "厂/NN/2Agt 造/VV/0Root 和/CC/4mConj 卖/VV/2eCoo 车/NN/4Pat",
+            "造 Agt=厂 Pat*=车; 卖 Agt*=厂 Pat=车",
+        ),
+        ("他/PN/2Exp 病/VV/4eCau 没/AD/4mNeg 来/VV/0Root", "病 Exp=他; ¬来 Exp*=他"),
+        ("不/AD/2mNeg 能/VV/4mMod 不/AD/4mNeg 去/VV/0Root", "去 "),
+        ("读/VV/0Root 《/PU/3mPunc 家/NR/1Cont 》/PU/3mPunc", "读 Cont=家"),
+        ("读/VV/0Root “/PU/3mPunc 新/JJ/5Desc ”/PU/3mPunc 书/NN/1Cont", "读 Cont=“新”书"),
+        ("学/VV/0Root 垃圾/NN/3Pat 分类/NN/4Desc 知识/NN/1Cont", "学 Cont=垃圾分类知识"),
+    ],
+)
+def test_roles(text, expected):
+    assert summary(graph(text)) == expected
+
+
+def test_modals_relations_types_and_confidence():
+    sentence = graph("下雨/VV/5eCond 猫/NN/5Agt 不/AD/4mNeg 会/VV/5mMod 来/VV/0Root 吃/VV/5ePurp")
+    sentence.words[1].knowledge = "B-animal"
+    sentence.words[1].heads, sentence.words[5].heads = (
+        [Arc(5, "Agt", 1, 0.9)],
+        [Arc(5, "ePurp", 0.5, 0.4)],
+    )
+    rains, comes, eats = sentence.frames
+    assert (comes.negated, [word.form for word in comes.modals]) == (True, ["会"])
+    assert [one[:2] for one in comes.relations] == [("eCond", rains), ("ePurp", eats)]
+    assert comes.roles == [("Agt", "猫", 2, 3, sentence.words[1], "animal", 0.9, False)]
+    assert eats.roles[0].confidence == pytest.approx(0.9 * 0.5 * 0.8)
+
+
+LABELS = st.sampled_from("Root Agt Pat rPat dCont eCoo eSucc eCau mPrep mPunc mNeg d r".split())
+ARCS = st.lists(st.builds(Arc, st.integers(0, 5), LABELS), max_size=2)
+WORDS = st.tuples(st.sampled_from("请想被“”，猫"), st.sampled_from(["VV", "NN", None]), ARCS)
+
+
+@given(st.lists(WORDS, min_size=5, max_size=5))
+def test_any_graph_gives_roles_that_lie_in_its_text(entries):
+    words = [Word(n, form, pos=pos, heads=arcs) for n, (form, pos, arcs) in enumerate(entries, 1)]
+    sentence = Sentence.from_words(words)
+    for frame in sentence.frames:
+        assert len({role.head.id for role in frame.roles}) == len(frame.roles)
+        for role in frame.roles:
+            assert sentence.text[role.start : role.end] == role.text
+            assert role.start <= role.head.start < role.end and role.head is not frame.predicate

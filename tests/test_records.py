@@ -1,0 +1,213 @@
+"""The user's records and names, from any input to tables and searches."""
+
+import csv
+import datetime
+import gzip
+import io
+import json
+
+import pyarrow
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pyarrow import parquet
+
+import csdg_allennlp
+from csdg_allennlp import InputError, Sentence, Word
+from csdg_allennlp.graphs.readers import conll_records
+from csdg_allennlp.graphs.sentence import Origin
+from csdg_allennlp.graphs.writers import format_conllu
+from csdg_allennlp.pipeline.inputs import Input
+from tests.support import run
+from tests.test_formats import lines_of
+
+RECORDS = [{"id": "a", "body": "猫睡了。 狗跑了。"}, {"id": "b", "body": "妈妈用锅\n熬小米。"}]
+
+
+def table(text):
+    assert text.startswith("\ufeff")
+    return list(csv.DictReader(io.StringIO(text[1:], newline="")))
+
+
+def write_csv(records, **dialect):
+    writer = csv.DictWriter(text := io.StringIO(), list(records[0]), **dialect)
+    writer.writeheader()
+    writer.writerows(records)
+    return text.getvalue()
+
+
+def as_parquet(records):
+    parquet.write_table(pyarrow.Table.from_pylist(records), file := io.BytesIO())
+    return file.getvalue()
+
+
+FILES = {
+    "a.jsonl": "\n".join(map(json.dumps, RECORDS)).encode(),
+    "a.csv": write_csv(RECORDS).encode("utf-8-sig"),
+    "b.csv": ("Export\n\n" + write_csv(RECORDS, delimiter=";") + ";\n").encode("gb18030"),
+    "a.tsv": write_csv(RECORDS, delimiter="\t").encode("utf-16"),
+    "a.csv.gz": gzip.compress(write_csv(RECORDS).encode()),
+    "a.parquet": as_parquet(RECORDS),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_every_sentence_leads_back_to_its_record(name, tmp_path, parsed):
+    (tmp_path / name).write_bytes(FILES[name])
+    found = parsed(tmp_path, "--text-field", "body")
+    assert [(one["meta"], one["offset"], one["text"]) for one in found] == [
+        ({"id": "a"}, 0, "猫睡了。"),
+        ({"id": "a"}, 5, "狗跑了。"),
+        ({"id": "b"}, 0, "妈妈用锅"),
+        ({"id": "b"}, 5, "熬小米。"),
+    ]
+    assert {one["file"] for one in found} == {str(tmp_path / name)}
+    assert found[2]["line"] == found[0]["line"] + 1
+
+
+@given(st.lists(st.text('猫,;" \n\t=', max_size=5), min_size=1, max_size=4))
+def test_any_cell_reads_back(cells):
+    text = write_csv([{"text": "猫", "cell": cell} for cell in cells], quoting=csv.QUOTE_ALL)
+    records = Input("csv").records(lines_of(text.replace("\r\n", "\n")))
+    assert [record.meta["cell"] for record in records] == cells
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        (
+            "f.csv",
+            "id,标题,摘要\n1,猫,狗",
+            "the text; give --text-field one of: id, 标题, 摘要",
+        ),
+        ("f.csv", "id,text\n1,猫,狗", "f.csv:2: the row has 3 cells, but the header 2"),
+        ("f.jsonl", '{"id": 1, "body": "猫"}', "--text-field one of: id, body"),
+        ("f.parquet", "猫", "not a readable Parquet file"),
+        ("f.txt.gz", "猫", "unreadable after line 0"),
+    ],
+)
+def test_unclear_tables_are_named(name, content, message, tmp_path, csdg):
+    (tmp_path / name).write_text(content)
+    status, _, err = csdg("parse", tmp_path / name)
+    assert status == 1 and message in err
+
+
+def test_a_bad_record_leaves_an_error_line(tmp_path, csdg):
+    (tmp_path / "f").write_text('{"id": 1, "text": 5}\n{"id": 2, "text": "猫"}')
+    csdg("parse", tmp_path / "f", "-o", tmp_path / "out.jsonl")
+    bad = json.loads((tmp_path / "out.jsonl").read_text().splitlines()[0])
+    assert (bad["line"], bad["meta"]) == (1, {"id": 1}) and "must be a string" in bad["error"]
+    assert [one.meta for one in csdg_allennlp.read(tmp_path / "out.jsonl")] == [{"id": 2}]
+
+
+VALUES = st.none() | st.integers() | st.text('猫 1"\n\u2028=') | st.lists(st.booleans(), max_size=1)
+
+
+@given(
+    st.dictionaries(st.text('a猫 "=\n:', max_size=4), VALUES, min_size=1),
+    st.text("a:1 \n", min_size=1),
+)
+def test_fields_and_origin_survive_conllu(meta, file):
+    sentence = Sentence("猫", [Word(1, "猫", 0, 1)], 3, meta=meta, origin=Origin(file, 2))
+    (again,) = conll_records(lines_of(written := format_conllu(sentence)))
+    assert (again.meta, again.origin, again.offset) == (meta, (file, 2), 3)
+    assert format_conllu(again) == written
+
+
+def test_python_keeps_fields_and_contexts(parser):
+    document = parser({"text": "猫睡了。狗跑了。", "id": 3})
+    assert [(one.offset, one.meta) for one in document] == [(0, {"id": 3}), (4, {"id": 3})]
+    pairs = [("猫睡了。", "a"), ("", "b")]
+    assert [(d.text, own) for d, own in parser.pipe(pairs, as_tuples=True)] == pairs
+    with pytest.raises(InputError, match="as_tuples=True"):
+        next(parser.pipe(pairs))
+
+
+def test_wrapped_lines_are_joined(parsed):
+    found = parsed("--text", "他昨天去北\n京了。她读 New\nYork Times。\n\n标题", "--join-lines")
+    assert [(one["text"], one["line"], one["offset"]) for one in found] == [
+        ("他昨天去北京了。", 1, 0),
+        ("她读 New York Times。", 2, 3),
+        ("标题", 5, 0),
+    ]
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    records = [
+        {"text": "妈妈用锅熬小米。", "label": "=1+1", "n": -2},
+        {"text": "=猫睡了。", "late": [1]},
+    ]
+    (tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, records)))
+    return tmp_path / "in.jsonl"
+
+
+def test_the_roles_table_is_safe_in_a_spreadsheet(corpus, csdg):
+    rows = table(csdg("parse", corpus, "--output", "roles")[1])
+    first = {"meta_label": "'=1+1", "n": "-2", "late": "", "line": "1", "predicate": "熬"}
+    first |= {"negated": "False", "label": "Agt", "text": "妈妈", "start": "0", "end": "2"}
+    assert rows[0].items() >= first.items() and 0.5 < float(rows[0]["confidence"]) <= 1
+    assert (rows[-1]["late"], rows[-1]["sentence"]) == ("[1]", "'=猫睡了。")
+
+
+def test_a_live_table_loses_no_later_field(corpus):
+    rows = table(run("csdg", "parse", "--output", "roles", input=corpus.read_text()).stdout)
+    assert (rows[0]["n"], rows[-1]["other_fields"]) == ("-2", '{"late": [1]}')
+
+
+@pytest.mark.parametrize("name", ["roles", "arcs", "entities"])
+def test_convert_and_parquet_give_the_same_rows(name, corpus, tmp_path, csdg):
+    direct = csdg("parse", corpus, "--output", name)[1]
+    csdg("parse", corpus, "-o", tmp_path / "parsed.jsonl")
+    assert csdg("convert", tmp_path / "parsed.jsonl", "--to", name)[1] == direct
+    csdg("parse", corpus, "--output", name, "-o", tmp_path / "t.parquet")
+    stored = parquet.read_table(tmp_path / "t.parquet").to_pylist()
+    assert [row["start"] for row in stored] == [int(row["start"]) for row in table(direct)]
+    assert (stored[0]["meta_label" if name != "entities" else "label"], stored[0]["n"]) == (
+        "=1+1",
+        -2,
+    )
+
+
+def test_parquets_own_types_become_json(tmp_path, parsed):
+    record = {"text": "猫", "day": datetime.date(2024, 1, 2), "score": float("nan")}
+    (tmp_path / "f.parquet").write_bytes(as_parquet([record]))
+    assert parsed(tmp_path / "f.parquet")[0]["meta"] == {"day": "2024-01-02", "score": None}
+
+
+def test_search(csdg):
+    def search(*options):
+        return csdg("search", "fixtures/train.tagged.conll", *options)[1]
+
+    assert search("--head", "熬", "--label", "Agt") == (
+        "fixtures/train.tagged.conll:1\t熬\tAgt\t妈妈\t【妈妈】用锅熬小米。\n"
+    )
+    assert (
+        search("--roles", "--word", "三个苹果", "--word", "牛奶", "--output", "counts").count("\n")
+        == 3
+    )
+    places = table(search("--entity", "place", "--pos", "NR", "--output", "table"))
+    assert [row["word"] for row in places] == ["北京", "上海"]
+    assert search("--head-pos", "VA", "--output", "diagrams").count("<svg") == 2
+
+
+@pytest.mark.parametrize("form", ["list", "index"])
+def test_the_users_names_are_whole_and_typed(form, tmp_path, csdg):
+    (kb := tmp_path / "names.tsv").write_text("去哪儿\tproduct\n布洛芬\tDRUG\n我们\t作品\n跑得快\n")
+    if form == "index":
+        csdg("kb", "build", kb, "-o", kb := tmp_path / "index")
+    parser = csdg_allennlp.load(kb=kb)
+    (sentence,) = parser("我们在北京用去哪儿买布洛芬，玩跑得快。")
+    found = {entity.text: (entity.type, entity.words[0].pos) for entity in sentence.entities}
+    assert found["去哪儿"] == ("product", "NR") and found["布洛芬"][0] == "DRUG"
+    assert found["北京"][0] == "place" and "跑得快" in found and "我们" not in found
+    (tmp_path / "f").write_text('{"words": ["吃", "布洛", "芬"], "id": 1}')
+    annotated = json.loads(csdg("annotate", tmp_path / "f", "--kb", kb)[1])
+    assert [word["knowledge"] for word in annotated["words"]] == ["O", "B-DRUG", "I-DRUG"]
+    assert annotated["meta"] == {"id": 1}
+
+
+def test_the_users_names_go_beside_an_entity_heads(mixed, tmp_path):
+    (tmp_path / "names").write_text("北京\tcapital\n")
+    (sentence,) = csdg_allennlp.load(mixed, kb=tmp_path / "names")("小安在北京开会。")
+    assert sentence.names == [(0, 2, "human"), (3, 5, "capital")]
