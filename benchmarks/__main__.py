@@ -10,6 +10,8 @@ SECTIONS = {
     "parsing": comparisons.parsing,
     "trees": comparisons.trees,
     "commands": commands.commands,
+    "models": commands.model_commands,
+    "finetune": commands.finetune,
     "server": commands.server,
     "knowledge-base": scale.knowledge_base,
     "million": scale.million_sentences,

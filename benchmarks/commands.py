@@ -39,8 +39,17 @@ def commands(bench: Bench) -> None:
     header("Sentences", *sizes)
     for title, measure, paths in [
         ("csdg parse, text", csdg("parse", ..., "-o", out), texts),
+        ("csdg parse, text to roles", csdg("parse", ..., "--output", "roles", "-o", out), texts),
+        ("csdg parse, text, with --kb", csdg("parse", ..., "--kb", index, "-o", out), texts),
+        ("csdg teach", csdg("teach", ..., "-o", out), texts),
         ("csdg parse, CoNLL", csdg("parse", ..., "-o", out), graphs),
         ("csdg convert", csdg("convert", ..., "--to", "jsonl", "-o", out), graphs),
+        ("csdg convert, to roles", csdg("convert", ..., "--to", "roles", "-o", out), graphs),
+        (
+            "csdg search --roles",
+            csdg("search", ..., "--roles", "--label", "Agt", "-o", out),
+            graphs,
+        ),
         ("csdg score", csdg("score", ..., ...), graphs),
         ("csdg annotate", csdg("annotate", ..., "--kb", index, "-o", out), graphs),
         ("csdg draw", csdg("draw", ..., "--format", "html", "-o", out), graphs),
@@ -52,6 +61,10 @@ def commands(bench: Bench) -> None:
     words = sum(len(sentence.words) for sentence in read_sentences(graphs[-1]))
     seconds = csdg("annotate", ..., "--kb", index, "-o", out)(graphs[-1]).seconds
     print(f"\ncsdg annotate, start-up included: {words / seconds:,.0f} words/s\n")
+
+
+def model_commands(bench: Bench) -> None:
+    one = bench.write("one.txt", _unseen(bench)[:1])
     header("Command", "Cost")
     row("csdg init", bench.run(*CSDG, "init", bench.work / "init"))
     tiny = bench.work / "tiny"
@@ -60,10 +73,20 @@ def commands(bench: Bench) -> None:
     best = archive(bench, "best")
     row("csdg export, best", bench.run(*CSDG, "export", best, "-o", bench.work / "bundle"))
     for title, model in ("archive", best), ("int8 bundle", bench.work / "bundle"):
-        row(
-            f"csdg parse, best's {title}, 1 sentence",
-            csdg("parse", ..., "--model", model)(texts[0]),
-        )
+        cost = bench.run(*CSDG, "parse", one, "--model", model)
+        row(f"csdg parse, best's {title}, 1 sentence", cost)
+
+
+def finetune(bench: Bench) -> None:
+    """The command prints its scores, which are shown too."""
+    train, dev = (bench.data / "medical" / f"medical.{part}.conllu" for part in ("train", "dev"))
+    sentences = list(read_sentences(train, on_invalid=lambda error: None))
+    for count in 200, len(sentences):
+        corpus = bench.write("medical.conllu", sentences[:count])
+        start = time.perf_counter()
+        command = [*CSDG, "finetune", corpus, "--dev", dev, "-o", bench.work / "tuned"]
+        subprocess.run(command, check=True, stderr=subprocess.DEVNULL)
+        print(f"{count:,} sentences: {time.perf_counter() - start:.0f} s\n", flush=True)
 
 
 async def _post_all(port: int, texts: list[str], clients: int) -> None:

@@ -199,6 +199,10 @@ def test_a_chinese_phone(url, tmp_path):
         )
         page.all(".words button")[page.words().index("去")].click()
         assert "依存词：" in (chosen := page.one(".chosen").text) and "公园" in chosen
+        assert (
+            page.script("return arguments[0].getBoundingClientRect().bottom", page.one(".chosen"))
+            <= 844
+        )
         assert 0 < len(page.all(".faint")) < len(page.all("[data-arc]"))
         page.one(".chosen [data-term]").click()
         assert page.one("#tip").text == "VV · 动词"

@@ -186,7 +186,9 @@ def test_two_workers_score_every_sentence_once(tmp_path):
 
 def test_the_paper_config_runs_with_knowledge_in_bf16(tmp_path):
     changes = TINY_GRAPHS.replace("train.conll", "dev.tagged.conll") + "knowledge:: true,"
-    changes += "trainer+: {num_epochs: 1}, model+: {train_precision: 'bf16',"
+    changes += (
+        "trainer+: {num_epochs: 1}, model+: {train_precision: 'bf16', predict_precision: 'bf16',"
+    )
     changes += "encoder+: {hidden_dim: 16}, label_scorer+: {hidden_dim: 16}}"
     archive = train("training_configs/paper.jsonnet", tmp_path, changes)
     expected = scores(archive, list(read_sentences("fixtures/dev.tagged.conll")))

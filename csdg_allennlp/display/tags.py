@@ -1,5 +1,7 @@
 """What the Penn Chinese Treebank's POS tags and the entity types mean, in English and Chinese."""
 
+from collections.abc import Callable
+
 from csdg_allennlp.display.relations import explain
 
 POS_TAGS = {
@@ -61,7 +63,7 @@ ENTITY_TYPES = {
     "attribute": ("A property of things", "属性"),
     "name": ("A name from your list", "名单中的名称"),
 }
-_KINDS = {
+_KINDS: dict[str, tuple[Callable[[str], tuple[str, str] | None], tuple[str, str]]] = {
     "pos": (POS_TAGS.get, ("A POS tag of this model's own tag set", "该模型自有的词性标记")),
     "entity": (ENTITY_TYPES.get, ("An entity type of your own", "自定义的实体类型")),
     "label": (explain, ("A label of this model's own", "该模型自有的关系标签")),

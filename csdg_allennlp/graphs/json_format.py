@@ -89,8 +89,8 @@ def _text(value: Any, field: str) -> str:
 def _sentence(record: Mapping[str, Any]) -> Sentence:
     if "text" not in record and "words" not in record:
         cause = 'expected an object with "text" or "words"'
-        fields = ", ".join(map(str, record))
-        raise InputError(f"{cause}; or give --text-field one of: {fields}" if fields else cause)
+        keys = ", ".join(map(str, record))
+        raise InputError(f"{cause}; or give --text-field one of: {keys}" if keys else cause)
     text, entries = record.get("text"), record.get("words")
     if text is not None or entries is None:
         text = _text(text, "text")

@@ -7,7 +7,7 @@ import json
 import marshal
 import re
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, Any, BinaryIO
 
 from csdg_allennlp.errors import require_extra
@@ -98,7 +98,11 @@ def _safe(row: Iterable[Any]) -> list[Any]:
 
 
 def _write_csv(
-    batches: Iterable[list[Block]], fields: list[str], header: list[str], file: BinaryIO, kind: str
+    batches: Iterable[Sequence[Block]],
+    fields: list[str],
+    header: list[str],
+    file: BinaryIO,
+    kind: str,
 ) -> None:
     """With the byte order mark that Excel needs to read UTF-8."""
     text = io.StringIO("\ufeff")

@@ -49,7 +49,7 @@ def _find_cycle(heads: list[int]) -> list[int]:
 def _chu_liu_edmonds(scores: np.ndarray) -> list[int]:
     """The best heads with any number of roots. Each cycle is merged into its first word."""
     heads: list[int] = scores.argmax(1).tolist()
-    merges = []
+    merges: list[tuple[list[int], list[int], np.ndarray, np.ndarray]] = []
     while cycle := _find_cycle(heads):
         scores = scores if merges else scores.copy()
         inner = [heads[word] for word in cycle]

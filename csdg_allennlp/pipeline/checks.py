@@ -4,8 +4,9 @@ import logging
 from collections import Counter
 
 from csdg_allennlp.errors import InputError
+from csdg_allennlp.graphs.pos_tags import UNIVERSAL_TAGS
 from csdg_allennlp.graphs.sentence import Sentence
-from csdg_allennlp.pipeline.spec import MISSING, UNKNOWN, ModelSpec
+from csdg_allennlp.pipeline.spec import FIRST_TAG, MISSING, UNKNOWN, ModelSpec
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +36,10 @@ class InputCheck:
         """For prediction, where each sentence stands alone. One rare tag refuses none."""
         unknown = self.count_tags(sentence)
         if len(unknown) > 1 and 2 * len(unknown) > len(sentence.words):
-            raise self._foreign(Counter(unknown), sentence.source)
+            # A small treebank may lack some universal tags, which makes them no other tag set.
+            own = self._spec.features["pos"].tags[FIRST_TAG:]
+            if not UNIVERSAL_TAGS.issuperset([*own, *unknown]):
+                raise self._foreign(Counter(unknown), sentence.source)
 
     def count_tags(self, sentence: Sentence) -> list[str]:
         """Refuse a sentence that lacks a layer, and return its unknown POS tags."""
@@ -78,7 +82,7 @@ class InputCheck:
             logger.warning("the model does not know %s", " and ".join(parts))
 
     def _foreign(self, unknown: Counter[str], source: str = "") -> InputError:
-        own = ", ".join(self._spec.features["pos"].tags[UNKNOWN + 1 :][:_EXAMPLES])
+        own = ", ".join(self._spec.features["pos"].tags[FIRST_TAG:][:_EXAMPLES])
         cause = f"most POS tags are unknown to this model ({_commonest(unknown)})"
         return InputError(f"{cause}; it reads tags such as {own}", source)
 

@@ -71,7 +71,7 @@ def rebuild(bundle: Bundle, cuda_device: int = -1) -> Model:
         (folder / "assets" / TRANSFORMER).write_bytes(bundle.read(TRANSFORMER))
         (folder / WEIGHTS).touch()
         model = Model.from_params(sections["model"], vocab=vocab, serialization_dir=str(folder))
-        weights = {}
+        weights: dict[str, Any] = {}
         for graph in bundle.graphs().values():
             weights |= named_weights(graph)
         names = model.state_dict().keys() - {"format_version"}

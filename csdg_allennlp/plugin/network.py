@@ -53,8 +53,11 @@ class ParserNetwork(nn.Module):
     def subwords(self) -> SubwordEmbedder | None:
         return None if self.treebank else lone_transformer(self.embedder)
 
+    def named_heads(self) -> dict[str, Head]:
+        return {name: head for name, head in self.heads.items() if isinstance(head, Head)}
+
     def main_heads(self, reads: str) -> list[Head]:
-        heads = [head for head in self.heads.values() if isinstance(head, Head)]
+        heads = self.named_heads().values()
         return [head for head in heads if head.reads == reads and not head.convention]
 
     @property

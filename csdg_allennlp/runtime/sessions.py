@@ -1,6 +1,7 @@
 """Stages on ONNX Runtime."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -22,7 +23,7 @@ class OnnxNetwork:
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # it would keep a plan for every input shape
         options.log_severity_level = 3
-        self._stages = {}
+        self._stages: dict[str, Any] = {}
         for stage, graph in graphs.items():
             session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
             sides = session.get_inputs(), session.get_outputs()

@@ -47,7 +47,7 @@ class UserDictionary:
 
     @classmethod
     def _read(cls, lines: Iterable[Line], forced: bool) -> "UserDictionary":
-        report, words, counted = Report(), {}, set()
+        report, words, counted = Report(), {}, set[str]()
         for _, name, label, has_count in list_rows(lines, report):
             words[name] = label
             (counted.add if has_count else counted.discard)(name)

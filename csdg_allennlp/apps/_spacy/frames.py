@@ -1,6 +1,6 @@
 """`doc._.frames`: who did what, as spans. They are worked out from the Doc as it is now."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 
@@ -24,7 +24,8 @@ class SpanFrame(NamedTuple):
     relations: list[tuple[str, Span]]
 
 
-def _frames(own: Doc | Span) -> list[SpanFrame]:
+def _frames(own: Any) -> list[SpanFrame]:
+    """Of a Doc, or of the sentences that a span touches."""
     return [frame for sentence in own.sents for frame in _sentence_frames(sentence)]
 
 
@@ -33,7 +34,9 @@ def _sentence_frames(span: Span) -> list[SpanFrame]:
     ids, words = {token.i: number for number, token in enumerate(tokens, 1)}, []
     for token in tokens:
         start = token.idx - span.start_char
-        arcs = [(0 if head is None else ids.get(head.i), *rest) for head, *rest in arcs_into(token)]
+        arcs: list[Any] = [
+            (0 if head is None else ids.get(head.i), *rest) for head, *rest in arcs_into(token)
+        ]
         heads = [Arc(*arc) for arc in arcs if arc[0] is not None]
         words.append(
             Word(

@@ -15,7 +15,7 @@ from csdg_allennlp import Sentence
 TokenArc = tuple[Token | None, str, float | None]
 
 
-def _key(character: int) -> tuple[str, str, int, None]:
+def _key(character: int) -> Any:
     return "._.", "csdg_arcs", character, None
 
 

@@ -103,7 +103,8 @@ def _for_torch(model: CsdgParser, archive: StrPath) -> dict[str, Any]:
     namespaces = sorted(name for name in model.vocab.get_namespaces() if "-" not in name)
     vocabulary = {name: tags_of(model.vocab, name) for name in namespaces}
     vocabulary[TASKS] = [name for name in model.network.heads if "-" not in name]
-    description = transformer_description(os.fspath(archive), None) | {"model_name": _ITSELF}
+    description = transformer_description(os.fspath(archive), None)
+    description["model_name"] = _ITSELF
     description["config"].pop("_name_or_path", None)
     return {
         "config.json": with_files_from(_ITSELF, stored_config(archive)),

@@ -12,6 +12,7 @@ from torch import Tensor
 
 from csdg_allennlp.plugin.heads.base import tags_of
 from csdg_allennlp.plugin.migrations import FORMAT_VERSION, migrate
+from csdg_allennlp.plugin.modules.packed_linear import has_bf16
 from csdg_allennlp.plugin.training.distributed import gather
 
 _PRECISIONS = ("fp32", "bf16", "auto")
@@ -46,7 +47,7 @@ class BaseModel(Model):
 
     def autocast(self) -> AbstractContextManager[Any]:
         precision = self._precisions[self.training]
-        enabled = precision == "bf16" or (precision == "auto" and _has_bf16(self.device))
+        enabled = precision == "bf16" or (precision == "auto" and has_bf16(self.device))
         return torch.autocast(self.device.type, torch.bfloat16, enabled)
 
     def tags(self, namespace: str) -> list[str]:
@@ -62,9 +63,3 @@ class BaseModel(Model):
 
     def _metrics(self, counts: Counter[Any]) -> dict[str, float]:
         raise NotImplementedError
-
-
-def _has_bf16(device: torch.device) -> bool:
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported()

@@ -62,7 +62,8 @@ class CsdgParser(ParserModel):
             lone_transformer(text_field_embedder),
         )
         dims = {name: dim for name, dim in (("pos", pos_dim), ("knowledge", knowledge_dim)) if dim}
-        options = {task: {} for task in ("words", *dims, "entities") if tagger_dim} | (heads or {})
+        tasks = ("words", *dims, "entities") if tagger_dim else ()
+        options: dict[str, dict[str, Any]] = {task: {} for task in tasks} | (heads or {})
         graph_weight = options.pop("graph", {}).get("weight", 1.0)
         if options and subwords is None:
             raise ConfigurationError("tagger_dim needs pretrained_transformer_last_subword alone")

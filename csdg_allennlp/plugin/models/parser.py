@@ -52,7 +52,7 @@ class ParserModel(BaseModel):
         """
         for example in examples:
             self._checks[self.training].count_tags(example.sentence)
-        heads = {name: head for name, head in self.network.heads.items() if name in targets}
+        heads = {name: head for name, head in self.network.named_heads().items() if name in targets}
         with_arcs = not self.training or any(head.reads == "encoded" for head in heads.values())
         with self.autocast():
             values = self.logits(tokens, examples, treebank, with_arcs)

@@ -8,6 +8,12 @@ import torch
 from torch import Tensor, nn
 
 
+def has_bf16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()
+
+
 class PackedLinear(nn.Linear):
     _packed: tuple[tuple[torch.dtype, int, int], Tensor, Tensor | None] | None = None
 
@@ -21,9 +27,10 @@ class PackedLinear(nn.Linear):
 
     def forward(self, inputs: Tensor) -> Tensor:
         is_plain = self.training or torch.is_grad_enabled() or torch.jit.is_tracing()
+        dtype = torch.bfloat16 if torch.is_autocast_enabled("cpu") else torch.float32
+        is_plain = is_plain or (dtype == torch.bfloat16 and not has_bf16(inputs.device))
         if is_plain or not inputs.is_cpu or not inputs.numel():
             return super().forward(inputs)
-        dtype = torch.bfloat16 if torch.is_autocast_enabled("cpu") else torch.float32
         key, packed = (dtype, self.weight._version, self.weight.data_ptr()), self._packed
         if packed is None or packed[0] != key:
             weight = torch.ops.mkldnn._reorder_linear_weight(self.weight.to(dtype))

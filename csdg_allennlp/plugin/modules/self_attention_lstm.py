@@ -6,6 +6,7 @@ from allennlp.modules import Seq2SeqEncoder
 from torch import Tensor, nn
 from torch.nn import functional
 
+from csdg_allennlp.plugin.modules.packed_linear import has_bf16
 from csdg_allennlp.plugin.modules.transformer import select_rows
 
 
@@ -44,6 +45,9 @@ class BiLstm(nn.Module):
             nn.init.normal_(lstm.get_parameter("weight_ih_l0"), std=2 * input_dim**-0.5)
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
+        if inputs.is_cpu and torch.is_autocast_enabled("cpu") and not has_bf16(inputs.device):
+            with torch.autocast("cpu", enabled=False):  # oneDNN emulates bf16, but not for an LSTM
+                return self(inputs.float(), mask)
         positions = torch.arange(inputs.size(1), device=inputs.device)
         mirrored = torch.where(mask, mask.long().sum(1, keepdim=True) - 1 - positions, positions)
         backwards = select_rows(self.backwards(select_rows(inputs, mirrored))[0], mirrored)

@@ -105,8 +105,7 @@ export function drawSentence(sentence, index) {
     "figure",
     {},
     make("figcaption", { lang: "zh" }, make("b", {}, `${number}. `), sentence.text),
-    drawWords(sentence, number, graph, chosen),
-    chosen,
+    make("div", {}, drawWords(sentence, number, graph, chosen), chosen),
     make("div", { class: "views" }, graph, drawFrames(sentence)),
     make(
       "div",
