@@ -48,6 +48,8 @@ def test_each_format_gives_the_layers_that_it_marks(content, words, names, tmp_p
     [
         (column("小 B-human,安 X-human,去 O"), ":2: expected a character or word, then a BIO"),
         (column("小 B-human,安 I,去 O"), ":2: only some tags have a type"),
+        ("小;B-human\n安;I-human", ":1: expected a character or word, then a BIO"),
+        (column("小 B-human x,安 I-human x"), ":1: expected a character or word, then a BIO"),
         (column("猫 NN,睡 VV"), ":1: expected a character or word, then a BIO"),
         ("猫/NN 睡/VV 了", ":1: '了' is not word/TAG"),
         ("小猫在院子里睡着了。\n小狗在公园里跑来跑去。", ":1: this is plain text"),

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from csdg_allennlp.errors import InputError
@@ -20,7 +20,8 @@ from csdg_allennlp.graphs.readers import (
 from csdg_allennlp.graphs.sentence import MAX_WORDS, Sentence, Word
 
 _SAMPLE_LINES = 2000
-_TAG = re.compile(r"O|([BIMES])(?:[-_]([^|]+))?")
+_TAG = re.compile(r"O|([BIMES])(?:[-_]([^|\0]+))?")
+_LONE_TAG = re.compile(r'(?:^|[\s,;"])(?:O|[BIMES](?:[-_][^\s,;"]+)?)(?:$|[\s,;"])')
 _TAGGED_WORD = re.compile(r"(.+)/([A-Za-z][A-Za-z-]*)")
 _HAN_WORD = re.compile("[一-鿿]{2}")
 _LONGEST_LIKELY_WORD = 6
@@ -67,7 +68,7 @@ def _sampled(lines: Iterable[Line]) -> tuple[list[Line], Iterator[Line]]:
     return list(itertools.islice(filled, _SAMPLE_LINES)), lines
 
 
-def _most(votes: list[object]) -> bool:
+def _most(votes: Sequence[object]) -> bool:
     return 2 * sum(map(bool, votes)) > len(votes)
 
 
@@ -76,9 +77,9 @@ def _format_of(sample: list[Line]) -> str:
     structured = structured_kind(sample)[0]
     if structured == "jsonl" or any(map(conll.is_first_row, sample)):
         return structured or "conll"
-    if _most([len(row) == 2 and row[1].isascii() and row[1].isupper() for row in rows]) or _most(
-        [len(row) > 1 and row[-1].isascii() and _TAG.fullmatch(row[-1]) for row in rows]
-    ):
+    # Also where the columns are wrong, so that the reader of tags says so.
+    is_column = [len(row) == 2 and row[1].isascii() and row[1].isupper() for row in rows]
+    if _most(is_column) or _most([_LONE_TAG.search(line.text) for line in sample]):
         return "tags"
     if structured or sample[0].text.startswith("1\t"):
         return "conll"  # broken, as its reader will say

@@ -51,7 +51,7 @@ def _header(
     for line in itertools.islice((one for one in lines if one.text.strip()), _LINES_ABOVE_HEADER):
         line.check_decoded()
         delimiter = max(delimiters, key=lambda one: len(split_line(line.text, one)))
-        columns = _distinct(split_line(line.text, delimiter))
+        columns = _distinct(split_line(line.text.rstrip(f"{delimiter} "), delimiter))
         try:
             return columns, text_column(columns, wanted, line.source), delimiter
         except InputError as error:
@@ -66,6 +66,8 @@ def csv_table_rows(lines: Iterable[Line], wanted: str | None, kind: str) -> Iter
     lines = iter(lines)
     columns, text, delimiter = _header(lines, wanted, "\t" if kind == "tsv" else ",;\t")
     for line, cells in csv_rows(lines, delimiter):
+        if '"' not in line.text:
+            cells = [cell.lstrip(" ") for cell in cells]  # as the csv module has for the other rows
         try:
             line.check_decoded()
             if len(line.text) > MAX_CELL_CHARACTERS:

@@ -18,6 +18,7 @@ finetune(
   stored,
   start={start},
   epochs={epochs},
+  batch_tokens={batch_tokens},
   metrics={metrics},
 ) {{
   train_data_path: {train},
@@ -27,10 +28,16 @@ finetune(
 """
 # About so many sentences are seen in all, within these bounds on the epochs.
 _SENTENCES_SEEN, _FEWEST_EPOCHS, _MOST_EPOCHS = 20_000, 3, 12
+_LEAST_STEPS = 16  # in an epoch
 
 
 def default_epochs(sentences: int) -> int:
     return min(max(round(_SENTENCES_SEEN / sentences), _FEWEST_EPOCHS), _MOST_EPOCHS)
+
+
+def batch_tokens(sentences: Sequence[Sentence]) -> int:
+    """A small corpus gets small batches, so that it has steps enough to learn in."""
+    return min(max(sum(len(one.text) for one in sentences) // _LEAST_STEPS, 40), 1000)
 
 
 def validation_metrics(train: Sequence[Sentence], dev: Sequence[Sentence]) -> list[str]:

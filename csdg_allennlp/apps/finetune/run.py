@@ -7,7 +7,12 @@ from pathlib import Path
 
 from csdg_allennlp import load
 from csdg_allennlp.apps.commands.options import log
-from csdg_allennlp.apps.finetune.config import config_text, default_epochs, validation_metrics
+from csdg_allennlp.apps.finetune.config import (
+    batch_tokens,
+    config_text,
+    default_epochs,
+    validation_metrics,
+)
 from csdg_allennlp.apps.finetune.data import Corpus, scores
 from csdg_allennlp.apps.training import copy_configs, run_module, train_arguments
 from csdg_allennlp.errors import InputError
@@ -60,6 +65,7 @@ def finetune(
             stored,
             start=start,
             epochs=epochs,
+            batch_tokens=batch_tokens(sentences),
             metrics=validation_metrics(sentences, held),
             train=[
                 c.taught_by(engine).write(work / f"train-{n}.jsonl") for n, c in enumerate(train, 1)
