@@ -25,10 +25,10 @@ def test_the_readme_from_a_built_wheel(tmp_path):
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
     options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path / "site")}}
     script = re.sub(r"(?m)^(make|pip|source) .*", "", "".join(blocks("README.md", "sh")))
-    assert "\t锅\t" in run("bash", "-ec", script, **options).stdout
+    assert ",建设," in run("bash", "-ec", script, **options).stdout
     code = "".join(blocks("README.md", "python")) + "print(csdg_allennlp.__file__)"
     out = run(sys.executable, "-c", code, **options).stdout
-    assert "锅 Tool" in out and str(tmp_path / "site") in out
+    assert out.startswith(blocks("README.md", "text")[0]) and str(tmp_path / "site") in out
     run("csdg", "init", "new", **options)
     for name in "fixtures", "training_configs":
         copied, own = (
@@ -41,6 +41,16 @@ def test_the_readme_from_a_built_wheel(tmp_path):
 
 def test_the_python_page():
     assert "Tool" in run(sys.executable, "-c", "".join(blocks("docs/python.md", "python"))).stdout
+
+
+def test_the_page_on_frames(tmp_path):
+    (tmp_path / "news.csv").write_text("id,body\n1,阿里收购了优酷。\n2,他没有收购这家公司。\n")
+    found = run("bash", "-ec", "".join(blocks("docs/frames.md", "sh")), cwd=tmp_path).stdout
+    assert "收购\tAgt\t阿里" in found
+    out = run(
+        sys.executable, "-c", "".join(blocks("docs/frames.md", "python")), cwd=tmp_path
+    ).stdout
+    assert re.search("阿里 +优酷", out) and "这家公司" not in out
 
 
 def test_the_tutorial(tmp_path):

@@ -61,6 +61,7 @@ def summary(sentence):
             "厂/NN/2Aft 打算/VV/0Root 招/VV/2dCont 人/NN/3Pat",
             "打算 Aft=厂 Cont=招人; 招 Agt*=厂 Pat=人",
         ),
+        ("厂/NN/2Desc 决定/VV/0Root 搬/VV/2dCont", "决定 Agt*=厂 Cont=搬; 搬 Agt*=厂"),
         ("他/PN/2Aft 看见/VV/0Root 下雨/VV/2dCont", "看见 Aft=他 Cont=下雨; 下雨 "),
         (
             "厂/NN/2Agt 造/VV/0Root 和/CC/4mConj 卖/VV/2eCoo 车/NN/4Pat",

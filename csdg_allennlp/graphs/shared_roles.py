@@ -5,6 +5,7 @@ The verbs below are of the kinds whose complements lack a subject in the task's 
 
 from csdg_allennlp.graphs.frames import OBJECTS, SUBJECTS, Frame, Role, joint, stated_frames
 from csdg_allennlp.graphs.phrases import CONJUNCTS, Phrases
+from csdg_allennlp.graphs.pos_tags import universal_tag
 from csdg_allennlp.graphs.sentence import Sentence, Word
 
 # The subject does what the complement says: 腾讯计划收购.
@@ -25,6 +26,7 @@ _PIVOT = frozenset(
     " 带领 组织 安排 委托 帮 帮助 协助 助力 支持 吸引 推动 促进 任命 讓 請 邀請"
     " 鼓勵 允許 導致 幫助 協助".split()
 )
+_WEATHER = ("下雨", "下雪", "刮风", "打雷", "天黑", "天亮")
 _PASSIVE = ("被", "遭")
 # Their subject is not a participant that the next clause could take up.
 _EMPTY_VERBS = frozenset(("有", "没有", "据悉", "是"))
@@ -45,6 +47,7 @@ def frames_of(sentence: Sentence) -> list[Frame]:
                 seen.add(word.id)
                 order.append(word.id)
     for frame in (frames[own] for own in order if own in frames):
+        _recover_subject(frame)
         for label, other, _ in frame.relations:
             if label in _SUBORDINATE and other.predicate.id < frame.predicate.id:
                 _share_subject(other.having(SUBJECTS), frame, None, phrases)
@@ -57,6 +60,17 @@ def frames_of(sentence: Sentence) -> list[Frame]:
     for frame in frames.values():
         frame.roles.sort(key=lambda role: role.start)
     return list(frames.values())
+
+
+def _recover_subject(frame: Frame) -> None:
+    """A parser that takes a verb for a noun makes its subject a modifier: 公司计划…, 专家建议…."""
+    verb = frame.predicate
+    if frame.having(SUBJECTS) or not any(one.start > verb.start for one in frame.having(OBJECTS)):
+        return
+    for index, role in enumerate(frame.roles):
+        is_noun = universal_tag(role.head.pos or "") in ("NOUN", "PROPN", "PRON")
+        if role.label in ("Desc", "Nmod") and is_noun and role.head.id == verb.id - 1:
+            frame.roles[index] = role._replace(label="Agt", inferred=True)
 
 
 def _between(first: Word, second: Word, phrases: Phrases) -> list[Word]:
@@ -106,7 +120,7 @@ def _share_subject(
     phrases: Phrases,
     is_controlled: bool = False,
 ) -> None:
-    if not givers:
+    if not givers or frame.predicate.form in _WEATHER:
         return
     verb, is_passive = frame.predicate, _is_passive(frame, phrases)
     if frame.having(OBJECTS if is_passive else SUBJECTS):
