@@ -17,6 +17,8 @@ from csdg_allennlp.pipeline.parser import Engine, Parser
 from csdg_allennlp.runtime.bundle import DEFAULT_MODEL, Bundle, is_archive
 from csdg_allennlp.text.dictionary import UserDictionary
 
+Stamp = list[tuple[int, int]]
+
 _loading = threading.Lock()
 _latest: dict[str, Parser] = {}
 
@@ -71,10 +73,12 @@ class Recipe:
         """For a process with another working folder."""
         return replace(self, path=self.path and os.path.abspath(self.path))
 
-    def stamp(self) -> tuple[int, int] | None:
-        """Changes when the model's file does."""
-        status = self.path and os.path.exists(self.path) and os.stat(self.path)
-        return (status.st_size, status.st_mtime_ns) if status else None
+    def stamp(self) -> Stamp:
+        """Changes when the model's file or the index's does."""
+        paths = [
+            one for one in (self.path, self.kb) if isinstance(one, str) and os.path.exists(one)
+        ]
+        return [(status.st_size, status.st_mtime_ns) for status in map(os.stat, paths)]
 
     @cached_property
     def _key(self) -> str:
@@ -102,7 +106,7 @@ class LoadedParser(Parser):
         return _unpickled, (self._recipe, self._stamp)
 
 
-def _unpickled(recipe: Recipe, stamp: tuple[int, int] | None) -> Parser:
+def _unpickled(recipe: Recipe, stamp: Stamp) -> Parser:
     # A pool's worker dies of an error raised here, and the pool then waits for ever.
     return recipe.shared_parser() if recipe.stamp() == stamp else _Gone(recipe.path or "")
 

@@ -94,3 +94,11 @@ def test_finetuning_adds_labels_and_tags_and_keeps_other_tasks(mixed, tmp_path, 
     assert (first.pos, first.heads[0].label, first.knowledge) == ("n", "Doer", "B-animal")
     assert (3, 5, "place") in parser("小安在北京开会。")[0].names
     assert "finetune(" in (tmp_path / "my.csdg.training/config.jsonnet").read_text()
+
+
+def test_finetuning_spares_an_input_in_its_work_folder(tmp_path, csdg):
+    model = tmp_path / "my.csdg.training/run/model.tar.gz"
+    status, _, err = csdg(
+        "finetune", "fixtures/words.txt", "--model", model, "-o", tmp_path / "my.csdg"
+    )
+    assert status == 1 and "would be replaced by this run" in err

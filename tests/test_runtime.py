@@ -256,6 +256,7 @@ def test_parsing_leaves_no_telemetry(tmp_path):
         "请看[https://a.org/x_(y)?k=1&z=2]。",
         "写信给[li.na+x@mail.example.cn]吧",
         "共有[3,205,000]人",
+        "共有[１２，５００]人",
         "增长[８．５％]左右",
         "截至[2023/11/05]为止",
         "会议[09:15]开始",

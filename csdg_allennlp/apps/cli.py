@@ -4,6 +4,7 @@ import argparse
 import os
 import signal
 import sys
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -38,6 +39,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 @contextmanager
 def _clean_termination() -> Iterator[None]:
     """SIGTERM unwinds the stack, so that unfinished files and child processes go."""
+    if threading.current_thread() is not threading.main_thread():
+        yield  # only that thread may handle signals
+        return
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         yield

@@ -56,15 +56,12 @@ def format_conllu(sentence: Sentence, number: int = 1) -> str:
     if not words:
         return "\n".join(rows) + "\n\n" if rows else ""
     given = {match[1]: row for row in rows if (match := _COMMENT_KEY.match(row))}
+    # Only words from CoNLL rows have a MISC, and parsing a graph takes their spelling away.
     is_kept = any(word.spelling and word.misc for word in words)
     in_column_6 = any(w.spelling and canonical_tag(w.spelling.feats) and w.misc for w in words)
     has_upos = is_kept and XPOS not in given.get("layers", "")
     derived = [not has_upos and _lacks_upos(word) for word in words]
-    layers: dict[str, list[str | None]] = {}
-    if not in_column_6 and any(word.knowledge for word in words):
-        layers[KNOWLEDGE] = [word.knowledge for word in words]
-    if sentence.names is not None:
-        layers[NAMES] = [*name_tags(sentence)]
+    layers = _misc_layers(sentence, with_knowledge=not in_column_6)
     comments = {} if is_kept else {"sent_id": str(number), "text": _one_line(sentence.text)}
     comments |= {} if is_kept else provenance.comments(sentence)
     comments = {key: value for key, value in comments.items() if key not in given}
@@ -73,14 +70,21 @@ def format_conllu(sentence: Sentence, number: int = 1) -> str:
         misc = [word.misc] if word.misc and word.misc != "_" else []
         if "text" in comments and "Space" not in (word.misc or ""):
             misc += _spacing(sentence, index)
-        misc += [
-            f"{key}={t[index]}" for key, t in layers.items() if t[index] not in (None, OUTSIDE)
-        ]
+        misc += [f"{key}={tags[index]}" for key, tags in layers.items() if tags[index] != OUTSIDE]
         feats = _column_6(word, word.knowledge if in_column_6 else None)
         cells = _first_columns(word, derived[index]), feats, *_arc_columns(word)
         rows.append("\t".join((*cells, "|".join(misc) or "_")))
         rows.extend(lines_after.get(word.id, ()))
     return "\n".join(rows) + "\n\n"
+
+
+def _misc_layers(sentence: Sentence, with_knowledge: bool) -> dict[str, list[str]]:
+    layers = {}
+    if with_knowledge and any(word.knowledge for word in sentence.words):
+        layers[KNOWLEDGE] = [word.knowledge or OUTSIDE for word in sentence.words]
+    if sentence.names is not None:
+        layers[NAMES] = name_tags(sentence)
+    return layers
 
 
 def _lacks_upos(word: Word) -> bool:

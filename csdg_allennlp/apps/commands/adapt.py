@@ -55,6 +55,9 @@ def finetune(args: argparse.Namespace) -> None:
     from csdg_allennlp.runtime.bundle import DEFAULT_MODEL
 
     model = Path(args.model or DEFAULT_MODEL)
+    run.check_paths(
+        Path(args.out), [model, *map(Path, expand_all([*args.train, *(args.dev or ())]))]
+    )
     train = [Corpus.read(path, args.encoding, args.format) for path in expand_all(args.train)]
     dev = [Corpus.read(path, args.encoding, args.format) for path in expand_all(args.dev or ())]
     dev = dev or [corpus.hold_out() for corpus in train]

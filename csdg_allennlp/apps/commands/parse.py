@@ -14,6 +14,7 @@ from csdg_allennlp.errors import InputError, require_extra
 from csdg_allennlp.graphs.files import Line
 from csdg_allennlp.graphs.outputs import file_identity, is_stream, open_binary_output
 from csdg_allennlp.pipeline.inputs import INPUT_FORMATS, Input
+from csdg_allennlp.pipeline.parser import Parser
 
 if TYPE_CHECKING:
     from csdg_allennlp.apps.cluster import Cluster
@@ -98,7 +99,7 @@ def _parse_to_file(
     if parts:
         pieces = parts.pieces(records)
     else:
-        parser, groups = job.recipe.shared_parser(), bursts(records) if is_live else [records]
+        parser, groups = Parser(job.recipe.engine()), bursts(records) if is_live else [records]
         pieces = job.output.pieces(one for group in groups for one in parser.parse_records(group))
     with open_binary_output(args.out) as file:
         shown = options.progress(pieces, "sentences")

@@ -16,7 +16,7 @@ from csdg_allennlp.apps.finetune.config import (
 from csdg_allennlp.apps.finetune.data import Corpus, scores
 from csdg_allennlp.apps.training import copy_configs, run_module, train_arguments
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.outputs import open_output
+from csdg_allennlp.graphs.outputs import is_stream, open_output
 from csdg_allennlp.pipeline.graph_engine import GraphEngine
 
 _TITLES = {
@@ -39,6 +39,15 @@ def _engine(model: str | Path) -> GraphEngine:
 
 def work_folder(out: Path) -> Path:
     return out.with_name(f"{out.name}.training")
+
+
+def check_paths(out: Path, inputs: Sequence[Path]) -> None:
+    """Before any training: the bundle is a file, and the work folder is ours to rewrite."""
+    if is_stream(os.fspath(out)):
+        raise InputError("name a file for the new model", os.fspath(out))
+    for path in inputs:
+        if path.resolve().is_relative_to(work_folder(out).resolve()):
+            raise InputError("would be replaced by this run; give -o another name", os.fspath(path))
 
 
 def finetune(

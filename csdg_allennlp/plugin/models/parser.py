@@ -60,7 +60,7 @@ class ParserModel(BaseModel):
             for name, head in heads.items():
                 own = values | head(values[head.reads]) if head.convention else values
                 loss = loss + head.weight * head.loss(own, targets[name])
-        if self.training and is_distributed():
+        if self.training and is_distributed() and len(heads) < len(self.network.heads):
             # Workers wait for every weight's gradient, also of heads that a batch does not teach.
             loss = loss + 0 * sum(one.flatten()[0] for one in self.parameters())
         output: dict[str, Any] = {"loss": loss / word_mask(tokens).sum()}
