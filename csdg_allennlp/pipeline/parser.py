@@ -4,16 +4,18 @@ import itertools
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Literal, Protocol, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar, overload
 
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs.json_format import from_json
 from csdg_allennlp.graphs.readers import Record
 from csdg_allennlp.graphs.sentence import MAX_WORDS, Document, Sentence
-from csdg_allennlp.pipeline.checks import InputCheck
-from csdg_allennlp.pipeline.steps import Steps
 from csdg_allennlp.text.batching import chunks
 from csdg_allennlp.text.sentences import sentence_spans
+
+if TYPE_CHECKING:  # every command imports this module, and most need no model
+    from csdg_allennlp.pipeline.checks import InputCheck
+    from csdg_allennlp.pipeline.steps import Steps
 
 Item = str | Sequence[str] | Mapping[str, Any] | Sentence | Document
 Context = TypeVar("Context")
@@ -23,8 +25,8 @@ _CHUNK_CHARACTERS, _CHUNK_SENTENCES = 60_000, 2000
 
 
 class Engine(Protocol):
-    check: InputCheck
-    steps: Steps
+    check: "InputCheck"
+    steps: "Steps"
 
     def prepare(self, sentence: Sentence) -> Any:
         """Check and tokenise a sentence, or raise `InputError`."""
