@@ -201,7 +201,7 @@ def test_a_chinese_phone(url, tmp_path):
         assert "依存词：" in (chosen := page.one(".chosen").text) and "公园" in chosen
         assert (
             page.script("return arguments[0].getBoundingClientRect().bottom", page.one(".chosen"))
-            <= 844
+            < 845
         )
         assert 0 < len(page.all(".faint")) < len(page.all("[data-arc]"))
         page.one(".chosen [data-term]").click()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from csdg_allennlp.graphs.sentence import Sentence
+from csdg_allennlp.pipeline.spec import ModelSpec
 
 _TEMPLATE = """\
 // Written by `csdg finetune`. To train it again, in this folder:
@@ -40,15 +41,18 @@ def batch_tokens(sentences: Sequence[Sentence]) -> int:
     return min(max(sum(len(one.text) for one in sentences) // _LEAST_STEPS, 40), 1000)
 
 
-def validation_metrics(train: Sequence[Sentence], dev: Sequence[Sentence]) -> list[str]:
+def validation_metrics(
+    train: Sequence[Sentence], dev: Sequence[Sentence], spec: ModelSpec
+) -> list[str]:
     """Those whose sum picks the best epoch."""
     layers = {
         "LF": lambda sentence: sentence.has_arcs,
+        "POS": lambda sentence: any(word.pos for word in sentence.words),
         "entities": lambda sentence: sentence.names,
         "words": lambda sentence: sentence.words and not sentence.has_arcs,
     }
     marked = [name for name, has in layers.items() if any(map(has, train)) and any(map(has, dev))]
-    return [f"+{name}" for name in marked] or ["-loss"]
+    return [f"+{name}" for name in marked if spec.segments or name == "LF"] or ["-loss"]
 
 
 def config_text(stored: dict[str, Any], **settings: Any) -> str:

@@ -75,7 +75,7 @@ def finetune(
             start=start,
             epochs=epochs,
             batch_tokens=batch_tokens(sentences),
-            metrics=validation_metrics(sentences, held),
+            metrics=validation_metrics(sentences, held, engine.steps.spec),
             train=[
                 c.taught_by(engine).write(work / f"train-{n}.jsonl") for n, c in enumerate(train, 1)
             ],

@@ -60,6 +60,8 @@ function drawWords({ words, entities }, number, graph, chosen) {
       }
       chosen.replaceChildren(...(isChosen ? describeWord(word, words) : []));
       addTabStops(chosen);
+      // The panel sticks to the foot of the window, where it would cover a word.
+      scrollBy(0, Math.max(0, Math.ceil(own.getBoundingClientRect().bottom + chosen.offsetHeight - innerHeight)));
       for (const arc of graph.querySelectorAll("[data-arc]")) {
         arc.classList.toggle("faint", isChosen && !arc.dataset.arc.split(" ").includes(String(word.id)));
       }
