@@ -35,7 +35,7 @@ def test_a_teacher_stores_its_parse_and_its_probabilities(mixed, taught):
     parser = csdg_allennlp.load(mixed)
     for sentence in taught(mixed):
         (parsed,) = parser(sentence.text)
-        assert (arcs_of(sentence), sentence.names) == (arcs_of(parsed), parsed.names)
+        assert arcs_of(sentence) == arcs_of(parsed) and set(sentence.names) <= set(parsed.names)
         arcs, labels, starts = (table(sentence, kind) for kind in ("arcs", "labels", "words"))
         assert [at for (at,), p in starts.items() if p > 0.5] == [w.start for w in parsed.words]
         for word in parsed.words:

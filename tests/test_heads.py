@@ -129,7 +129,12 @@ def test_every_head_overfits_its_own_corpus(form, mixed, tmp_path, csdg):
         ]
         assert [set(own) for own in arcs_of(found)] == [set(own) for own in arcs_of(gold)]
     for gold in corpus_records("fixtures/names.jsonl"):
-        assert parser(gold.text)[0].names == parser(list(gold.text))[0].names == gold.names
+        for item in gold.text, list(gold.text):
+            names = parser(item)[0].names
+            assert [
+                one for one in names if one[2] in ("human", "place", "organization")
+            ] == gold.names
+    assert parser("猫睡了。")[0].names == [(0, 1, "animal")]  # a type of the knowledge tags alone
 
 
 def test_validation_reports_every_layer(mixed):

@@ -14,20 +14,8 @@ OBJECTS = frozenset(("Pat", "Cont", "Prod", "Datv", "Belg", "Clas"))
 # Any word with one of these may be a predicate. Nouns have the others as modifiers.
 _CORE = (SUBJECTS | OBJECTS) - {"Poss", "Belg", "Clas"}
 _QUANTITIES = ("M", "CD", "NT")
-_NEGATIVE_MODALS = (
-    "不能",
-    "不会",
-    "不可",
-    "不得",
-    "不应",
-    "不必",
-    "不用",
-    "不许",
-    "不准",
-    "无法",
-    "未能",
-    "没能",
-)
+_NEGATIVE_MODALS = tuple("不能 不会 不可 不得 不应 不必 不用 不许 不准 无法 未能 没能".split())
+_NOT_NEGATIVE = "不得不 不能不 不仅 不但 除 除了".split()
 # The task marks these as modal too, but they link clauses or stress them.
 _NOT_MODAL = frozenset(
     "是 就 也 还 却 并 才 又 则 还是 都 仍 正 连 可是 甚至 便 总 总是 真".split()
@@ -129,7 +117,7 @@ class _Builder:
             frame.modals.append(marker)
         denials = sum(arc.label == "mNeg" for _, arc in self.phrases.below[marker.id])
         denials += label == "mNeg" or marker.form.startswith(_NEGATIVE_MODALS)
-        if denials % 2 and marker.form not in ("不得不", "不能不", "不仅", "不但", "除", "除了"):
+        if denials % 2 and marker.form not in _NOT_NEGATIVE:
             frame.negated = not frame.negated
 
     def _add_roles(self, frame: Frame, label: str, head: Word, arc: Arc, is_clause: bool) -> None:

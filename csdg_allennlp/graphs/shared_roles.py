@@ -8,7 +8,7 @@ from csdg_allennlp.graphs.phrases import CONJUNCTS, Phrases
 from csdg_allennlp.graphs.pos_tags import universal_tag
 from csdg_allennlp.graphs.sentence import Sentence, Word
 
-# The subject does what the complement says: 腾讯计划收购.
+# The subject does what the complement says: 工厂打算招人.
 _CONTROL = frozenset(
     "计划 打算 准备 预备 拟 决定 决心 决意 试图 企图 尝试 试 设法 力求 力争 争取"
     " 努力 致力 致力于 想 想要 要 希望 期望 渴望 盼望 愿 愿意 同意 答应 承诺 保证"
@@ -26,10 +26,9 @@ _PIVOT = frozenset(
     " 带领 组织 安排 委托 帮 帮助 协助 助力 支持 吸引 推动 促进 任命 讓 請 邀請"
     " 鼓勵 允許 導致 幫助 協助".split()
 )
+_HAVING, _STATES = "拥有 具有 具备 获得".split(), "成为 达 达到 处于 存在 属于".split()
 _WEATHER = ("下雨", "下雪", "刮风", "打雷", "天黑", "天亮")
 _PASSIVE = ("被", "遭")
-# Their subject is not a participant that the next clause could take up.
-_EMPTY_VERBS = frozenset(("有", "没有", "据悉", "是"))
 _SUBORDINATE = ("eCau", "eCond", "eSupp", "eConc", "ePrec", "eMetd", "eAban")
 # These often start a clause about something else, with its subject left out.
 _NOT_SHARING = ("eEqu", "eInf", "eSum", "eRect")
@@ -85,10 +84,10 @@ def _has_pause(first: Word, second: Word, phrases: Phrases, marks: str = "，,�
 def _subjects_for(frame: Frame, word: Word, label: str, phrases: Phrases) -> list[Role]:
     """The roles of `frame` that stand for the subject of its dependent `word`."""
     verb = frame.predicate
-    if verb.form in _PIVOT or verb.form in _EMPTY_VERBS:
+    if verb.form in _PIVOT or verb.form in ("有", "没有"):
         objects = [one for one in frame.having(OBJECTS) if verb.id < one.head.id < word.id]
         is_next = objects and not _has_pause(objects[-1].head, word, phrases)
-        if is_next and label not in CONJUNCTS and verb.form != "是":
+        if is_next and label not in CONJUNCTS:
             return objects
     if label[0] == "d":
         is_controlled = verb.form in _CONTROL or (
@@ -128,16 +127,9 @@ def _share_subject(
     for role in givers:
         if is_passive:
             label = "Pat"
-        elif verb.pos == "VE" or verb.form in ("拥有", "具有", "具备", "获得"):
+        elif verb.pos == "VE" or verb.form in _HAVING:
             label = "Poss"
-        elif verb.pos in ("VA", "VC", "a", "ADJ") or verb.form in (
-            "成为",
-            "达",
-            "达到",
-            "处于",
-            "存在",
-            "属于",
-        ):
+        elif verb.pos in ("VA", "VC", "a", "ADJ") or verb.form in _STATES:
             label = "Exp"
         else:
             acts = is_controlled or frame.having(OBJECTS) or role.label != "Exp"

@@ -1,6 +1,6 @@
-"""Putting the user's names on a sentence, beside the model's own."""
+"""Joining a sentence's names from the user's list, the entity head and the knowledge tags."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from csdg_allennlp.graphs.knowledge_tags import OUTSIDE, Span, span_tags, tagged_spans
 from csdg_allennlp.graphs.sentence import Sentence
@@ -38,6 +38,17 @@ def add_names(sentence: Sentence, spans: Sequence[Span]) -> None:
         merged = _merged(own, tagged_spans([word.knowledge or OUTSIDE for word in words]))
         for word, tag in zip(words, span_tags(merged, len(words)), strict=True):
             word.knowledge = tag
+
+
+def add_other_types(sentence: Sentence, own_tags: Container[str]) -> None:
+    """Knowledge tags give the types that the entity head does not have."""
+    words = sentence.words
+    others = [
+        (words[first].start, words[stop - 1].end, kind)
+        for first, stop, kind in tagged_spans([word.knowledge for word in words])
+        if f"S-{kind}" not in own_tags
+    ]
+    sentence.names = _merged(sentence.names or [], others)
 
 
 def _merged(own: list[Span], others: list[Span]) -> list[Span]:

@@ -15,7 +15,7 @@ from csdg_allennlp.graphs.sentence import Sentence, Word
 from csdg_allennlp.knowledge.annotator import Annotator
 from csdg_allennlp.knowledge.user_names import UserNames
 from csdg_allennlp.pipeline.arcs import choose_arcs, set_arcs
-from csdg_allennlp.pipeline.listed_names import add_names, tag_as_nouns
+from csdg_allennlp.pipeline.listed_names import add_names, add_other_types, tag_as_nouns
 from csdg_allennlp.pipeline.spec import FIRST_TAG, MISSING, UNKNOWN, ModelSpec, Network, Values
 from csdg_allennlp.text.batching import pad, pad_with_mask
 from csdg_allennlp.text.dictionary import Matcher, UserDictionary
@@ -78,6 +78,8 @@ class Steps:
                 scores = job.of_units(values["entities"][row])[:, FIRST_TAG:]
                 mark_names(job, self.spec.name_decoder(scores))
         self.analyse_words([job.sentence for job in jobs], self.pool(jobs, values))
+        for job in jobs if self.spec.entity_tags else ():
+            add_other_types(job.sentence, self.spec.entity_tags)
 
     def analyse_words(self, sentences: Sequence[Sentence], values: Values) -> None:
         """The same, from `word_states` and the taggers' logits."""
