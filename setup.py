@@ -24,9 +24,10 @@ TRAIN = [
     "fairscale==0.4.13",
     "jsonnet>=0.22",
     "onnx>=1.17",
+    "sentencepiece>=0.2.3",  # builds a normaliser from a mapping
     "spacy>=3.8,<4",
     *"base58 dill h5py lmdb more-itertools nltk pytest sacremoses scikit-learn scipy".split(),
-    *"sentencepiece tensorboardX termcolor traitlets".split(),
+    *"tensorboardX termcolor traitlets".split(),
     *PLOT,
 ]
 
@@ -53,6 +54,7 @@ setup(
         "networkx>=3",
         "numpy>=1.26,<3",
         "onnxruntime>=1.20,<2",
+        "opencc>=1.4,<2",
         "regex",
         "tokenizers>=0.19.1,<1",  # 1.0 has another API
         "tqdm>=4.60",

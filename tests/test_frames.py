@@ -3,6 +3,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from opencc import OpenCC
 
 from csdg_allennlp import Arc, Sentence, Word
 
@@ -69,13 +70,17 @@ def summary(sentence):
         ),
         ("他/PN/2Exp 病/VV/4eCau 没/AD/4mNeg 来/VV/0Root", "病 Exp=他; ¬来 Exp*=他"),
         ("不/AD/2mNeg 能/VV/4mMod 不/AD/4mNeg 去/VV/0Root", "去 "),
+        ("无法/VV/2mMod 去/VV/0Root", "¬去 "),
+        ("厂/NN/2Aft 预备/VV/0Root 搬/VV/2dCont", "预备 Aft=厂 Cont=搬; 搬 Agt*=厂"),
         ("读/VV/0Root 《/PU/3mPunc 家/NR/1Cont 》/PU/3mPunc", "读 Cont=家"),
         ("读/VV/0Root “/PU/3mPunc 新/JJ/5Desc ”/PU/3mPunc 书/NN/1Cont", "读 Cont=“新”书"),
         ("学/VV/0Root 垃圾/NN/3Pat 分类/NN/4Desc 知识/NN/1Cont", "学 Cont=垃圾分类知识"),
     ],
 )
-def test_roles(text, expected):
-    assert summary(graph(text)) == expected
+@pytest.mark.parametrize("script", ["t2s", "s2tw"])
+def test_roles(text, expected, script):
+    convert = OpenCC(script).convert
+    assert summary(graph(convert(text))) == convert(expected)
 
 
 def test_modals_relations_types_and_confidence():

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from opencc import OpenCC
 
+from csdg_allennlp.graphs.script import simplified
 from csdg_allennlp.text import segmentation
 from csdg_allennlp.text.batching import length_batches, pad_with_mask
 from csdg_allennlp.text.pieces import through_windows
@@ -32,7 +34,9 @@ from csdg_allennlp.text.sentences import MAX_CHARACTERS, sentence_spans
         "他说“再见。”的时候哭了。",
     ],
 )
-def test_sentences_respect_quotes(marked):
+@pytest.mark.parametrize("script", ["t2s", "s2tw"])
+def test_sentences_respect_quotes(marked, script):
+    marked = OpenCC(script).convert(marked)
     text = marked.replace("|", "")
     assert [text[start:end] for start, end in sentence_spans(text)] == marked.split("|")
 
@@ -82,3 +86,9 @@ def test_batches_hold_everything_once_within_the_budget(lengths, padding):
         own = [lengths[index] for index in batch]
         assert len(own) == 1 or (len(own) <= 4 and len(own) * max(own) <= 25)
         assert padding or len(set(own)) == 1
+
+
+def test_both_scripts_have_one_simplified_form():
+    text = "他看着著名的台湾卫星，什么也没说，后来头发干了。a😀"
+    for region in "s2t", "s2tw", "s2hk":
+        assert simplified(OpenCC(region).convert(text)) == text.replace("著", "着")

@@ -7,7 +7,7 @@ from functools import partial
 
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs import conll
-from csdg_allennlp.graphs.files import Line, StrPath, read_lines
+from csdg_allennlp.graphs.files import Line, StrPath, read_lines, sampled
 from csdg_allennlp.graphs.json_format import from_json
 from csdg_allennlp.graphs.knowledge_tags import OUTSIDE, canonical_type, tagged_spans
 from csdg_allennlp.graphs.readers import (
@@ -19,7 +19,6 @@ from csdg_allennlp.graphs.readers import (
 )
 from csdg_allennlp.graphs.sentence import MAX_WORDS, Sentence, Word
 
-_SAMPLE_LINES = 2000
 _TAG = re.compile(r"O|([BIMES])(?:[-_]([^|\0]+))?")
 _LONE_TAG = re.compile(r'(?:^|[\s,;"])(?:O|[BIMES](?:[-_][^\s,;"]+)?)(?:$|[\s,;"])')
 _TAGGED_WORD = re.compile(r"(.+)/([A-Za-z][A-Za-z-]*)")
@@ -39,7 +38,7 @@ def corpus_records(
     if kind not in (None, *_READERS):
         raise InputError(f"a corpus format is one of {', '.join(_READERS)}, not {kind!r}")
     lines = read_lines(path, encoding, name)
-    sample, lines = _sampled(lines)
+    sample, lines = sampled(lines)
     if sample:
         for record in _READERS[kind or _format_of(sample)](lines):
             if isinstance(record, InputError) or record.words or record.text.strip():
@@ -60,12 +59,6 @@ def _learnable(record: Record) -> Record:
 def marked_types(sentences: Iterable[Sentence]) -> frozenset[str]:
     """A corpus is taken to mark every name of the types that occur in it, and no others."""
     return frozenset(kind for sentence in sentences for *_, kind in sentence.names or ())
-
-
-def _sampled(lines: Iterable[Line]) -> tuple[list[Line], Iterator[Line]]:
-    ahead, lines = itertools.tee(lines)
-    filled = (line for line in ahead if line.text.strip())
-    return list(itertools.islice(filled, _SAMPLE_LINES)), lines
 
 
 def _most(votes: Sequence[object]) -> bool:
@@ -92,7 +85,7 @@ def _format_of(sample: list[Line]) -> str:
 
 def _word_records(lines: Iterable[Line]) -> Iterator[Record]:
     """`猫 睡 了`, or `猫/NN 睡/VV 了/AS`."""
-    sample, lines = _sampled(lines)
+    sample, lines = sampled(lines)
     is_tagged = _most([_TAGGED_WORD.fullmatch(w) for line in sample for w in line.text.split()])
 
     def parse(line: Line) -> Sentence:
@@ -112,7 +105,7 @@ def _word_records(lines: Iterable[Line]) -> Iterator[Record]:
 
 def _tag_records(lines: Iterable[Line]) -> Iterator[Record]:
     """A character or a word on each line, then its BIO or BMES tag."""
-    sample, lines = _sampled(line for line in lines if not line.text.startswith("-DOCSTART-"))
+    sample, lines = sampled(line for line in lines if not line.text.startswith("-DOCSTART-"))
     rows = [line.text.split() for line in sample]
     tags = [match for row in rows if (match := _TAG.fullmatch(row[-1]))]
     parse = partial(

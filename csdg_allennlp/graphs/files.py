@@ -2,11 +2,12 @@
 
 import gzip
 import io
+import itertools
 import os
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from typing import Any, NamedTuple
 
@@ -94,3 +95,10 @@ def open_input(path: StrPath) -> io.BufferedReader:
         return open(path, "rb")
     except OSError as error:
         raise InputError(error.strerror or str(error), os.fspath(path)) from None
+
+
+def sampled(lines: Iterable[Line], count: int = 2000) -> tuple[list[Line], Iterator[Line]]:
+    """The first lines that are not blank, and all lines."""
+    ahead, lines = itertools.tee(lines)
+    filled = (line for line in ahead if line.text.strip())
+    return list(itertools.islice(filled, count)), lines

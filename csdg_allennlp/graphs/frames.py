@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from csdg_allennlp.graphs.phrases import Phrases
 from csdg_allennlp.graphs.pos_tags import is_predicate_tag
+from csdg_allennlp.graphs.script import simplified
 from csdg_allennlp.graphs.sentence import Arc, Sentence, Word
 
 SUBJECTS = frozenset(("Agt", "Exp", "Aft", "Poss"))
@@ -113,11 +114,12 @@ class _Builder:
         return frame
 
     def _mark(self, frame: Frame, marker: Word, label: str) -> None:
-        if label == "mMod" and marker.form not in _NOT_MODAL:
+        form = simplified(marker.form)
+        if label == "mMod" and form not in _NOT_MODAL:
             frame.modals.append(marker)
         denials = sum(arc.label == "mNeg" for _, arc in self.phrases.below[marker.id])
-        denials += label == "mNeg" or marker.form.startswith(_NEGATIVE_MODALS)
-        if denials % 2 and marker.form not in _NOT_NEGATIVE:
+        denials += label == "mNeg" or form.startswith(_NEGATIVE_MODALS)
+        if denials % 2 and form not in _NOT_NEGATIVE:
             frame.negated = not frame.negated
 
     def _add_roles(self, frame: Frame, label: str, head: Word, arc: Arc, is_clause: bool) -> None:

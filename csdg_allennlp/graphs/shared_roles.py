@@ -6,25 +6,23 @@ The verbs below are of the kinds whose complements lack a subject in the task's 
 from csdg_allennlp.graphs.frames import OBJECTS, SUBJECTS, Frame, Role, joint, stated_frames
 from csdg_allennlp.graphs.phrases import CONJUNCTS, Phrases
 from csdg_allennlp.graphs.pos_tags import universal_tag
+from csdg_allennlp.graphs.script import simplified
 from csdg_allennlp.graphs.sentence import Sentence, Word
 
 # The subject does what the complement says: 工厂打算招人.
 _CONTROL = frozenset(
-    "计划 打算 准备 预备 拟 决定 决心 决意 试图 企图 尝试 试 设法 力求 力争 争取"
+    "计划 计画 打算 准备 预备 拟 决定 决心 决意 试图 企图 尝试 试 设法 力求 力争 争取"
     " 努力 致力 致力于 想 想要 要 希望 期望 渴望 盼望 愿 愿意 同意 答应 承诺 保证"
     " 拒绝 考虑 选择 申请 开始 继续 持续 坚持 停止 暂停 放弃 着手 喜欢 爱 讨厌 习惯"
-    " 学会 学习 忘 忘记 记得 敢于 善于 擅长 负责 参与 涉嫌 有望 寻求 加快 加速 計劃"
-    " 計畫 準備 決定 試圖 嘗試 爭取 願意 承諾 拒絕 考慮 選擇 開始 繼續 堅持 喜歡 負責"
-    " 需要".split()
+    " 学会 学习 忘 忘记 记得 敢于 善于 擅长 负责 参与 涉嫌 有望 寻求 加快 加速 需要".split()
 )
 # So it does here, where the complement follows at once: 公司宣布收购.
-_DECLARING = frozenset(("宣布", "宣佈", "表示", "称", "稱"))
+_DECLARING = frozenset(("宣布", "表示", "称"))
 # The object does: 老师请我们去.
 _PIVOT = frozenset(
     "让 使 使得 令 叫 请 派 派遣 要求 请求 命令 吩咐 责令 督促 敦促 催"
     " 劝 邀请 欢迎 鼓励 号召 呼吁 建议 提醒 允许 禁止 迫使 促使 逼 强迫 导致 引导"
-    " 带领 组织 安排 委托 帮 帮助 协助 助力 支持 吸引 推动 促进 任命 讓 請 邀請"
-    " 鼓勵 允許 導致 幫助 協助".split()
+    " 带领 组织 安排 委托 帮 帮助 协助 助力 支持 吸引 推动 促进 任命".split()
 )
 _HAVING, _STATES = "拥有 具有 具备 获得".split(), "成为 达 达到 处于 存在 属于".split()
 _WEATHER = ("下雨", "下雪", "刮风", "打雷", "天黑", "天亮")
@@ -84,14 +82,14 @@ def _has_pause(first: Word, second: Word, phrases: Phrases, marks: str = "，,�
 def _subjects_for(frame: Frame, word: Word, label: str, phrases: Phrases) -> list[Role]:
     """The roles of `frame` that stand for the subject of its dependent `word`."""
     verb = frame.predicate
-    if verb.form in _PIVOT or verb.form in ("有", "没有"):
+    if simplified(verb.form) in _PIVOT or simplified(verb.form) in ("有", "没有"):
         objects = [one for one in frame.having(OBJECTS) if verb.id < one.head.id < word.id]
         is_next = objects and not _has_pause(objects[-1].head, word, phrases)
         if is_next and label not in CONJUNCTS:
             return objects
     if label[0] == "d":
-        is_controlled = verb.form in _CONTROL or (
-            verb.form in _DECLARING and not _has_pause(verb, word, phrases)
+        is_controlled = simplified(verb.form) in _CONTROL or (
+            simplified(verb.form) in _DECLARING and not _has_pause(verb, word, phrases)
         )
         return (
             frame.having(SUBJECTS)
@@ -100,7 +98,7 @@ def _subjects_for(frame: Frame, word: Word, label: str, phrases: Phrases) -> lis
         )
     if label in _NOT_SHARING or _has_pause(verb, word, phrases, "；;：:。"):
         return []
-    if label == "eResu" and verb.form in _PIVOT:
+    if label == "eResu" and simplified(verb.form) in _PIVOT:
         return []
     if _is_passive(frame, phrases):
         return [one for one in frame.having(OBJECTS) if one.head.id < verb.id]
@@ -119,7 +117,7 @@ def _share_subject(
     phrases: Phrases,
     is_controlled: bool = False,
 ) -> None:
-    if not givers or frame.predicate.form in _WEATHER:
+    if not givers or simplified(frame.predicate.form) in _WEATHER:
         return
     verb, is_passive = frame.predicate, _is_passive(frame, phrases)
     if frame.having(OBJECTS if is_passive else SUBJECTS):
@@ -127,9 +125,9 @@ def _share_subject(
     for role in givers:
         if is_passive:
             label = "Pat"
-        elif verb.pos == "VE" or verb.form in _HAVING:
+        elif verb.pos == "VE" or simplified(verb.form) in _HAVING:
             label = "Poss"
-        elif verb.pos in ("VA", "VC", "a", "ADJ") or verb.form in _STATES:
+        elif verb.pos in ("VA", "VC", "a", "ADJ") or simplified(verb.form) in _STATES:
             label = "Exp"
         else:
             acts = is_controlled or frame.having(OBJECTS) or role.label != "Exp"

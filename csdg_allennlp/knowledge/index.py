@@ -3,7 +3,7 @@
 import mmap
 import os
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from csdg_allennlp.errors import InputError
@@ -56,6 +56,18 @@ class KnowledgeIndex:
 
     def to_bytes(self) -> bytes:
         return self._file.data[:]
+
+    def names_at(
+        self, keys: Sequence[str], first: int
+    ) -> Iterator[tuple[int, str, tuple[str, ...]]]:
+        """Each name that the keys from `first` on spell: where it stops, its key and its types."""
+        name = ""
+        for last in range(first, len(keys)):
+            is_prefix, types = self.lookup(name := name + keys[last])
+            if not is_prefix:
+                return
+            if types is not None:
+                yield last + 1, name, types
 
     def _lookup(self, key: str) -> tuple[bool, tuple[str, ...] | None]:
         """Whether any name starts with the key, and its types if the key is itself a name."""

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from csdg_allennlp.graphs.scoring import is_punctuation
+from csdg_allennlp.graphs.script import simplified
 from csdg_allennlp.graphs.sentence import Word
 from csdg_allennlp.knowledge.index import KnowledgeIndex, name_key
 
@@ -20,12 +21,16 @@ _MEASURE_TAGS, _LOCALIZER_TAGS = frozenset(("M", "q")), frozenset(("LC", "nd"))
 _BOUND_TAGS = frozenset("CD OD m h k NUM PART".split()) | _MEASURE_TAGS | _LOCALIZER_TAGS
 _PREDICATE_TAGS = frozenset("VV VA JJ v a b VERB ADJ".split())
 # Stands in for the tags where there are none.
-FUNCTION_WORDS = frozenset(
+_FUNCTION_WORDS = frozenset(
     "的 地 得 之 了 着 过 吗 呢 吧 啊 呀 嘛 啦 么 所 和 与 及 或 而 且 但 但是 而且 或者 因为"
     " 所以 如果 虽然 在 从 向 对 把 被 给 为 以 于 由 比 跟 是 有 不 没 没有 也 都 就 才 又"
     " 还 很 最 再 已经 我 你 您 他 她 它 我们 你们 他们 她们 它们 自己"
     " 这 那 哪 这个 那个 这些 那些 什么 谁 个 等".split()
 )
+
+
+def is_function_word(form: str) -> bool:
+    return simplified(form) in _FUNCTION_WORDS
 
 
 class Mention(NamedTuple):
@@ -42,7 +47,7 @@ def _key_and_role(form: str, pos: str | None) -> tuple[str, bool, bool]:
     """A word's index key, whether a name may start with it, and whether one may end with it."""
     key = name_key(form)
     known_tag = pos in _BOUND_TAGS or pos in _PREDICATE_TAGS or (pos or "")[:1] in ("N", "n")
-    is_function = pos in _FUNCTION_TAGS or (not known_tag and form in FUNCTION_WORDS)
+    is_function = pos in _FUNCTION_TAGS or (not known_tag and is_function_word(form))
     is_content = bool(key) and not is_function and not is_punctuation(form)
     return key, is_content and pos not in _MEASURE_TAGS, is_content and pos not in _LOCALIZER_TAGS
 
@@ -50,20 +55,15 @@ def _key_and_role(form: str, pos: str | None) -> tuple[str, bool, bool]:
 def find_mentions(words: Sequence[Word], index: KnowledgeIndex) -> Iterator[Mention]:
     """The leftmost, longest names that start and end on word boundaries and content words."""
     keys = [_key_and_role(word.form, word.pos) for word in words]
-    first = 0
+    forms, first = [key for key, *_ in keys], 0
     while first < len(words):
-        found, name = None, ""
-        for last in range(first, len(words) if keys[first][1] else first):
-            name += keys[last][0]
-            is_prefix, types = index.lookup(name)
-            if not is_prefix:
-                break
-            alone = words[first] if last == first else None
-            if alone and (alone.pos in _BOUND_TAGS or alone.form in FUNCTION_WORDS):
-                continue
-            if types is not None and keys[last][2]:
+        found = None
+        for stop, name, types in index.names_at(forms, first) if keys[first][1] else ():
+            alone = words[first] if stop == first + 1 else None
+            is_bound = alone and (alone.pos in _BOUND_TAGS or is_function_word(alone.form))
+            if keys[stop - 1][2] and not is_bound:
                 is_predicate = alone is not None and alone.pos in _PREDICATE_TAGS
-                found = Mention(first, last + 1, name, types, is_predicate)
+                found = Mention(first, stop, name, types, is_predicate)
         if found:
             yield found
         first = found.stop if found else first + 1

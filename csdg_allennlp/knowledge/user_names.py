@@ -10,7 +10,7 @@ from csdg_allennlp.graphs.pos_tags import is_predicate_tag, universal_tag
 from csdg_allennlp.graphs.sentence import Sentence, Word
 from csdg_allennlp.knowledge.index import KnowledgeIndex, name_key, pack_index
 from csdg_allennlp.knowledge.index_file import is_index
-from csdg_allennlp.knowledge.mentions import FUNCTION_WORDS
+from csdg_allennlp.knowledge.mentions import is_function_word
 from csdg_allennlp.knowledge.sources import source_entries
 from csdg_allennlp.text.name_lists import Report
 
@@ -40,24 +40,19 @@ class UserNames:
     def lookup(self, text: str) -> tuple[bool, bool]:
         """Whether a name starts with the text, and whether it is one."""
         is_prefix, types = self._index.lookup(_key(text))
-        return is_prefix, types is not None and types[:1] != (
-            OTHERS,
-        ) and text not in FUNCTION_WORDS
+        is_name = types is not None and types[:1] != (OTHERS,)
+        return is_prefix, is_name and not is_function_word(text)
 
     def spans(self, sentence: Sentence) -> Iterator[Span]:
         """The leftmost, longest names over its words."""
         words, first = sentence.words, 0
+        keys = [_key(word.form) for word in words]
         while first < len(words):
-            found, name = None, ""
-            for last in range(first, len(words)):
-                name += _key(words[last].form)
-                is_prefix, types = self._index.lookup(name)
-                if not is_prefix:
-                    break
+            found = None
+            for stop, _, types in self._index.names_at(keys, first):
                 kind = types[0] if types else UNTYPED_NAME
-                if types is not None and kind != OTHERS:
-                    is_name = last > first or not _is_namesake(words[first], kind)
-                    found = (first, last + 1, kind) if is_name else found
+                if kind != OTHERS and (stop > first + 1 or not _is_namesake(words[first], kind)):
+                    found = first, stop, kind
             if found:
                 yield found
             first = found[1] if found else first + 1
@@ -65,7 +60,7 @@ class UserNames:
 
 def _is_namesake(word: Word, kind: str) -> bool:
     """A large knowledge base has a song or a film for many a common word: 我们, 说, 喜欢."""
-    if word.form in FUNCTION_WORDS:
+    if is_function_word(word.form):
         return True
     if len(word.form) == 1 and word.pos:
         return not is_noun(word)

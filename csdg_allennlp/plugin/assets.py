@@ -18,6 +18,7 @@ from transformers import AutoConfig, AutoTokenizer
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs.files import open_input
 from csdg_allennlp.graphs.outputs import open_binary_output
+from csdg_allennlp.plugin.simplification import simplify_script
 from csdg_allennlp.runtime.bundle import Bundle, is_archive
 from csdg_allennlp.text.pieces import PieceTokenizer, normalize_for_chinese
 
@@ -112,7 +113,7 @@ def transformer_description(model_name: str, serialization_dir: str | None) -> d
 
 
 def piece_tokenizer(
-    model_name: str, chinese: bool, serialization_dir: str | None
+    model_name: str, chinese: bool, serialization_dir: str | None, simplify: bool = False
 ) -> PieceTokenizer:
     description = transformer_description(model_name, serialization_dir)
 
@@ -121,6 +122,8 @@ def piece_tokenizer(
             return inherited
         tokenizer = Tokenizer.from_str(description["tokenizer"])
         normalize_for_chinese(tokenizer)
+        if simplify:
+            simplify_script(tokenizer)
         return tokenizer.to_str().encode()
 
     if not chinese:

@@ -1,6 +1,5 @@
 """Lists of names, as users, spreadsheets and jieba save them: dictionaries and knowledge alike."""
 
-import itertools
 import re
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
@@ -8,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from csdg_allennlp.errors import InputError
+from csdg_allennlp.graphs import files
 from csdg_allennlp.graphs.csv_rows import csv_rows, split_line
 from csdg_allennlp.graphs.files import Line
 from csdg_allennlp.graphs.knowledge_tags import CATEGORIES, OTHERS, canonical_type
@@ -58,13 +58,11 @@ class Row(NamedTuple):
 
 
 def sampled(lines: Iterable[Line]) -> tuple[list[Line], Iterator[Line]]:
-    """The first lines that are not blank, and all lines. Users report NULs in OwnThink."""
+    """Without NULs, which users report in OwnThink."""
     clean = (
         one._replace(text=one.text.replace("\0", "")) if "\0" in one.text else one for one in lines
     )
-    ahead, lines = itertools.tee(clean)
-    filled = (line for line in ahead if line.text.strip())
-    return list(itertools.islice(filled, _SAMPLE_LINES)), lines
+    return files.sampled(clean, _SAMPLE_LINES)
 
 
 def _filled(cells: list[str]) -> list[str]:

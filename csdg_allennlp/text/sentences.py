@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from csdg_allennlp.graphs.script import simplified
 from csdg_allennlp.text.segmentation import unit_spans
 
 # Running text is cut at this many characters. Few sentences of the task's data are longer.
@@ -19,13 +20,13 @@ _MARK = re.compile(
 # What carries a sentence on after an end mark: more punctuation, or who said the quote.
 _MORE_PUNCTUATION = re.compile(f"\\s*[，,、；;：:{_ENDS}]")
 _SAYING = (
-    "[说道问答喊叫想称說問稱]|表示|强调|強調|指出|认为|認為|介绍|介紹|解释|解釋|补充|補充|坦言|直言|感叹|感嘆|感慨"
-    "|透露|回应|回應|回忆|回憶|分析|建议|建議|提醒|呼吁|呼籲|(?:告诉|告訴)(?:记者|記者|我们|我們|我)"
+    "[说道问答喊叫想称]|表示|强调|指出|认为|介绍|解释|补充|坦言|直言|感叹|感慨"
+    "|透露|回应|回忆|分析|建议|提醒|呼吁|告诉(?:记者|我们|我)"
 )
-_SPEAKER = re.compile(f'[^{_ENDS}“「"：:，,]{{1,40}}(?:{_SAYING})[道说說着]?[{_ENDS}，,]')
+_SPEAKER = re.compile(f'[^{_ENDS}“「"：:，,]{{1,40}}(?:{_SAYING})[道说着]?[{_ENDS}，,]')
 # After 喊着 or 叫道 without a colon, the sentence may well go on.
 _BEFORE_SPEECH = re.compile(f"(?:[：:，, \u3000]|(?![喊叫想])(?:{_SAYING}))$")
-_SPEECH_GOES_ON = re.compile("的(?![确士])|[时時后後][，,]|之[后後类類]|[就便]")
+_SPEECH_GOES_ON = re.compile("的(?![确士])|[时后][，,]|之[后类]|[就便]")
 _BLANK = re.compile(r"\s*")
 _STRAY_CLOSERS = re.compile("[”’」』）)》〉】〕]*")
 _CUTS = [
@@ -44,6 +45,7 @@ _CUTS = [
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
     """Spans that hold every character but the white space between sentences."""
+    text = simplified(text)
     for line in _LINE.finditer(text):
         start = line.start()
         for end in (*_sentence_ends(text, *line.span()), line.end()):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from allennlp.common.checks import ConfigurationError
 from allennlp.data import Token, TokenIndexer, Vocabulary
 from allennlp.data.token_indexers.token_indexer import IndexedTokenList
 
@@ -23,14 +24,21 @@ class WordToken(Token):
 class WordPieceIndexer(TokenIndexer):
     """Feeds `pretrained_transformer_last_subword`. It adds nothing to the vocabulary.
 
-    `chinese` normalises width, case, quotes and dashes, for the model only.
+    `chinese` normalises width, case, quotes and dashes, for the model only. With it,
+    `simplify` also reads traditional characters as simplified ones.
     """
 
     def __init__(
-        self, model_name: str, chinese: bool = True, serialization_dir: str | None = None
+        self,
+        model_name: str,
+        chinese: bool = True,
+        simplify: bool = False,
+        serialization_dir: str | None = None,
     ) -> None:
         super().__init__()
-        self.tokenizer = piece_tokenizer(model_name, chinese, serialization_dir)
+        if simplify and not chinese:
+            raise ConfigurationError("word_pieces: simplify needs chinese")
+        self.tokenizer = piece_tokenizer(model_name, chinese, serialization_dir, simplify)
 
     def count_vocab_items(self, token: Token, counter: Counter) -> None:
         pass
