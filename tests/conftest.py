@@ -66,7 +66,7 @@ def mixed(tmp_path_factory):
     """Every head, from corpora that each mark something else."""
     changes = """
         transformer:: 'fixtures/tiny_transformer',
-        embedder+:: {piece_dropout: 0, architecture: {hidden_dropout_prob: 0}},
+        embedder+:: {piece_dropout: 0, pair_buckets: 509, architecture: {hidden_dropout_prob: 0}},
         train_data_path: [
           'fixtures/train.tagged.conll',
           {path: 'fixtures/names.jsonl', weight: 2, stream: true},

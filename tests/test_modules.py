@@ -7,6 +7,7 @@ from csdg_allennlp.plugin.dataset_readers.indexers import WordPieceIndexer
 from csdg_allennlp.plugin.modules import scorers
 from csdg_allennlp.plugin.modules.embeddings import DroppableEmbedding
 from csdg_allennlp.plugin.modules.packed_linear import pack_linear_layers
+from csdg_allennlp.plugin.modules.piece_pairs import PiecePairs
 from csdg_allennlp.plugin.modules.self_attention_lstm import BiLstm, SelfAttentionLstm
 from csdg_allennlp.plugin.modules.transformer import SubwordEmbedder
 
@@ -45,6 +46,28 @@ def test_chinese_spellings_reach_the_vocabulary():
     tokenizer = WordPieceIndexer(TINY).tokenizer
     assert tokenizer(["“", "Ａb１", "”", "!"]) == tokenizer(["「", "ab1", "」", "！"])
     assert tokenizer.unknown_id not in tokenizer(["“", "Ａb１", "”", "!"]).ids
+
+
+def test_simplify_gives_both_scripts_the_same_pieces():
+    plain, folded = (WordPieceIndexer(TINY, simplify=on).tokenizer for on in (False, True))
+    assert plain(["貓", "蘋果樹"]) != plain(["猫", "苹果树"]) == folded(["貓", "蘋果樹"])
+
+
+def test_piece_pairs_start_at_nothing_and_read_both_neighbours():
+    pairs, ids = PiecePairs(101, 4).eval(), torch.tensor([[7, 8, 9, 7, 8, 5]])
+    assert not pairs(ids).any()
+    table = randomised(pairs).embedding.weight
+    sides = [table[(left * 1_000_003 + right) % 101] for left, right in ((7, 8), (8, 9))]
+    torch.testing.assert_close(pairs(ids)[0, 1], pairs.projection(torch.cat(sides)))
+
+
+def test_pairs_reach_the_transformer_and_ignore_padding():
+    embedder, words = SubwordEmbedder(TINY, pair_buckets=101), ["小猫", "睡"]
+    before = embed(embedder, words)[0]
+    randomised(embedder.pairs)
+    alone = embed(embedder, words)[0]
+    assert not torch.allclose(alone, before, atol=0.01)
+    torch.testing.assert_close(embed(embedder, words, words * 3)[0, :2], alone)
 
 
 def test_indexer_and_embedder_must_name_one_transformer(tmp_path):

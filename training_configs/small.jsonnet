@@ -1,5 +1,4 @@
-// The default model: a 6-layer student, trained on text that `best` has parsed and on gold data.
-// scripts/build_models.sh makes that data and sets the paths.
+// The shape of the default model. scripts/build_models.sh trains it on a teacher's answers.
 local common = import 'common.libsonnet';
 
 (import 'best.jsonnet') {
@@ -7,6 +6,7 @@ local common = import 'common.libsonnet';
     weights: 'embeddings',
     piece_dropout: 0.05,
     mixed_layers: 1,
+    pair_buckets: 131071,  // a prime
     architecture: {
       model_type: 'roformer',
       num_hidden_layers: 6,
@@ -16,7 +16,9 @@ local common = import 'common.libsonnet';
       attention_probs_dropout_prob: 0,
     },
   },
+  dataset_reader+: { token_indexers+: { tokens+: { simplify: true } } },
   model+: {
+    knowledge_dim: 0,
     tagger_dim: 192,
     label_smoothing: 0,
     encoder: { type: 'self_attention_lstm', attention_layers: 0, lstm_layers: 1, hidden_dim: 192, dropout: 0.1 },

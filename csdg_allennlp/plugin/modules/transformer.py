@@ -14,6 +14,7 @@ from transformers.modeling_utils import no_init_weights
 
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.plugin.assets import is_unpacked_archive, transformer_description
+from csdg_allennlp.plugin.modules.piece_pairs import PiecePairs
 from csdg_allennlp.text.pieces import through_windows
 
 _POOLINGS = ("last", "first", "mean")
@@ -26,7 +27,8 @@ class SubwordEmbedder(TokenEmbedder):
     `weights` is `pretrained`, `random`, or `embeddings`: random layers over the pretrained
     embeddings, reduced to their principal components. `architecture` overrides entries of the
     transformer's config. `piece_dropout` hides pieces in training. `mixed_layers` averages
-    that many top layers with learned weights.
+    that many top layers with learned weights. `pair_buckets` adds that many embeddings of
+    neighbouring pieces to the input.
     """
 
     def __init__(
@@ -39,6 +41,7 @@ class SubwordEmbedder(TokenEmbedder):
         piece_dropout: float = 0.0,
         mixed_layers: int = 1,
         train_embeddings: bool = True,
+        pair_buckets: int = 0,
         serialization_dir: str | None = None,
     ) -> None:
         super().__init__()
@@ -62,6 +65,8 @@ class SubwordEmbedder(TokenEmbedder):
                 _copy_reduced_embeddings(AutoModel.from_pretrained(model_name), self.transformer)
         self.transformer.pooler = None  # unused weights would stall distributed training
         self.transformer.get_input_embeddings().requires_grad_(train_embeddings)
+        width = self.transformer.get_input_embeddings().embedding_dim
+        self.pairs = PiecePairs(pair_buckets, width) if pair_buckets else None
         self.window = min(max_length, config.max_position_embeddings) - 2
         self._pooling, self._piece_dropout = pooling, piece_dropout
         self._start_id, self._end_id = description["start_id"], description["end_id"]
@@ -90,8 +95,13 @@ class SubwordEmbedder(TokenEmbedder):
         ids = functional.pad(piece_ids * piece_mask, (1, 0), value=self._start_id)
         ids = functional.pad(ids, (0, 1))
         is_end = (attended - inside) * (attended.cumsum(1) > 1)
+        ids = ids + is_end * self._end_id
+        inputs = {"input_ids": ids}
+        if self.pairs:
+            vectors = self.transformer.get_input_embeddings()(ids) + self.pairs(ids)
+            inputs = {"inputs_embeds": vectors}
         output = self.transformer(
-            ids + is_end * self._end_id, attended, output_hidden_states=self.layer_mix is not None
+            **inputs, attention_mask=attended, output_hidden_states=self.layer_mix is not None
         )
         if self.layer_mix is None:
             return output.last_hidden_state
