@@ -17,9 +17,9 @@ TEXT = "\n".join(one.text for one in GOLD)
 
 @pytest.fixture
 def taught(tmp_path, csdg):
-    def run(*models, text=TEXT, kind="lines"):
+    def run(*models, text=TEXT, kind="lines", more=()):
         (tmp_path / "raw").write_text(text)
-        teachers = [part for model in models for part in ("--model", model)]
+        teachers = [part for model in models for part in ("--model", model)] + list(more)
         done = csdg("teach", tmp_path / "raw", "--input", kind, *teachers, "-o", tmp_path / "soft")
         assert done[0] == 0, done
         return list(corpus_records(tmp_path / "soft"))
@@ -54,6 +54,15 @@ def test_several_teachers_are_averaged_by_name(mixed, taught):
     assert any(abs(first[key] - second[key]) > 0.5 for key in list(both))
     for key, share in both.items():
         assert share == pytest.approx((first[key] + second[key]) / 2, abs=0.05)
+
+
+def test_a_teacher_of_graphs_has_no_say_in_words_names_or_tags(mixed, taught):
+    default, text = csdg_allennlp.runtime.bundle.DEFAULT_MODEL, "鸭请蜜蜂扫沙漠"
+    (alone,), (both,) = (
+        taught(default, text=text, more=more) for more in ((), ("--graph-model", mixed))
+    )
+    assert [kind for kind in both.soft if both.soft[kind] != alone.soft[kind]] == ["arcs", "labels"]
+    assert [word.knowledge for word in both.words] == [word.knowledge for word in alone.words]
 
 
 def test_what_a_corpus_marks_is_kept(mixed, taught):

@@ -74,3 +74,9 @@ def span_tags(spans: Iterable[Span], length: int) -> list[str]:
     for first, stop, kind in spans:
         tags[first:stop] = [f"B-{kind}"] + [f"I-{kind}"] * (stop - first - 1)
     return tags
+
+
+def merged_spans(own: Sequence[Span], others: Iterable[Span]) -> list[Span]:
+    """`own`, with the others that overlap none of them, in order."""
+    free = [one for one in others if not any(a < one[1] and one[0] < b for a, b, _ in own)]
+    return sorted([*own, *free])

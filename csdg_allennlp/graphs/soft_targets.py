@@ -4,7 +4,7 @@ Each kind is a list of entries: where, then a name if the kind has names, then t
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from csdg_allennlp.errors import InputError
@@ -26,6 +26,10 @@ def format_line(sentence: Sentence, number: int = 0) -> str:
     return json.dumps(sentence.to_json() | soft, ensure_ascii=False, separators=(",", ":")) + "\n"
 
 
+def _are(values: Iterable[Any], *types: type) -> bool:
+    return set(map(type, values)).issubset(types)
+
+
 def from_json(record: Any, sentence: Sentence) -> dict[str, list[Any]]:
     if not isinstance(record, Mapping) or record.get("version") != FORMAT_VERSION:
         raise InputError(f'"soft" is not of format {FORMAT_VERSION}, which this version reads')
@@ -35,17 +39,23 @@ def from_json(record: Any, sentence: Sentence) -> dict[str, list[Any]]:
         "head": range(len(sentence.words) + 1),
     }
 
-    def fits(entry: Any, layout: tuple[str, ...]) -> bool:
-        if not isinstance(entry, list) or len(entry) != len(layout) + 1:
+    def fit(entries: Any, layout: tuple[str, ...]) -> bool:
+        """Column by column, as a corpus has millions of entries."""
+        if not isinstance(entries, list) or not _are(entries, list):
             return False
+        if set(map(len, entries)) != {len(layout) + 1}:
+            return not entries
+        *places, shares = zip(*entries, strict=True)
         is_placed = all(
-            type(value) is str if part == "name" else type(value) is int and value in ranges[part]
-            for part, value in zip(layout, entry, strict=False)
+            _are(own, str)
+            if part == "name"
+            else _are(own, int) and min(own) in ranges[part] and max(own) in ranges[part]
+            for part, own in zip(layout, places, strict=True)
         )
-        return is_placed and type(entry[-1]) in (int, float) and 0 <= entry[-1] <= 1
+        return is_placed and _are(shares, int, float) and all(0 <= one <= 1 for one in shares)
 
     soft = {kind: record[kind] for kind in _LAYOUTS if kind in record}
     for kind, entries in soft.items():
-        if not isinstance(entries, list) or not all(fits(one, _LAYOUTS[kind]) for one in entries):
+        if not fit(entries, _LAYOUTS[kind]):
             raise InputError(f"the soft targets of {kind} do not fit the sentence")
     return soft

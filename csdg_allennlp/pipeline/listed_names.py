@@ -1,10 +1,11 @@
-"""Joining a sentence's names from the user's list, the entity head and the knowledge tags."""
+"""Joining a sentence's names from the user's list, the entity head, knowledge tags and rules."""
 
 from collections.abc import Container, Sequence
 
-from csdg_allennlp.graphs.knowledge_tags import OUTSIDE, Span, span_tags, tagged_spans
+from csdg_allennlp.graphs.knowledge_tags import OUTSIDE, Span, merged_spans, span_tags, tagged_spans
 from csdg_allennlp.graphs.sentence import Sentence
 from csdg_allennlp.knowledge.user_names import UNTYPED_NAME, is_noun
+from csdg_allennlp.text.expressions import expression_spans
 
 _PROPER_NOUNS = ("NR", "nz", "PROPN")
 
@@ -32,25 +33,21 @@ def add_names(sentence: Sentence, spans: Sequence[Span]) -> None:
     ]
     if sentence.names is not None:
         own = [(*place, kind) for place, kind in zip(places, kinds, strict=True)]
-        sentence.names = _merged(own, sentence.names)
+        sentence.names = merged_spans(own, sentence.names)
     if sentence.names is None or any(word.knowledge for word in words):
         own = [(first, stop, kind) for (first, stop, _), kind in zip(spans, kinds, strict=True)]
-        merged = _merged(own, tagged_spans([word.knowledge or OUTSIDE for word in words]))
+        merged = merged_spans(own, tagged_spans([word.knowledge or OUTSIDE for word in words]))
         for word, tag in zip(words, span_tags(merged, len(words)), strict=True):
             word.knowledge = tag
 
 
 def add_other_types(sentence: Sentence, own_tags: Container[str]) -> None:
-    """Knowledge tags give the types that the entity head does not have."""
+    """Knowledge tags, and then rules, give the types that the entity head does not have."""
     words = sentence.words
-    others = [
+    tagged = [
         (words[first].start, words[stop - 1].end, kind)
         for first, stop, kind in tagged_spans([word.knowledge for word in words])
-        if f"S-{kind}" not in own_tags
     ]
-    sentence.names = _merged(sentence.names or [], others)
-
-
-def _merged(own: list[Span], others: list[Span]) -> list[Span]:
-    free = [one for one in others if not any(a < one[1] and one[0] < b for a, b, _ in own)]
-    return sorted(own + free)
+    for spans in tagged, expression_spans(sentence):
+        others = [span for span in spans if f"S-{span[2]}" not in own_tags]
+        sentence.names = merged_spans(sentence.names or [], others)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from csdg_allennlp.errors import InputError
+from csdg_allennlp.graphs.knowledge_tags import merged_spans
 from csdg_allennlp.graphs.name_decoding import NameDecoder
 from csdg_allennlp.graphs.sentence import Sentence
 from csdg_allennlp.pipeline.arcs import choose_arcs, set_arcs
@@ -32,10 +33,17 @@ class _Pass(NamedTuple):
 class Teachers:
     """An engine that keeps what a sentence marks. It averages the teachers that know a task.
 
-    A sentence's names are taken to be complete for `marked_types` alone.
+    A sentence's names are taken to be complete for `marked_types` alone. The `graph_engines` have a
+    say in arcs and labels, and in nothing else.
     """
 
-    def __init__(self, engines: Sequence[Engine], marked_types: frozenset[str]) -> None:
+    def __init__(
+        self,
+        engines: Sequence[Engine],
+        marked_types: frozenset[str],
+        graph_engines: Sequence[Engine] = (),
+    ) -> None:
+        self._for_all_tasks, engines = len(engines), [*engines, *graph_engines]
         self._engines = [engine for engine in engines if isinstance(engine, GraphEngine)]
         if len(self._engines) < len(engines):
             raise InputError("a teacher is a csdg_parser over pretrained_transformer_last_subword")
@@ -58,18 +66,19 @@ class Teachers:
             for engine, jobs in zip(self._engines, zip(*batch, strict=True), strict=True)
         ]
         sentences = [own[0].sentence for own in batch]
+        taggers = passes[: self._for_all_tasks]
         for row, sentence in enumerate(sentences):
             sentence.soft = dict(sentence.soft or {})
             if not sentence.words:
-                _teach_words(passes, row)
-            _teach_names(passes, row, self._marked_types)
+                _teach_words(taggers, row)
+            _teach_names(taggers, row, self._marked_types)
         for steps, jobs, values in passes:
             values.update(steps.pool(jobs, values))
-        _teach_tags(passes, sentences, "pos")
-        for steps, *_ in passes:
+        _teach_tags(taggers, sentences, "pos")
+        for steps, *_ in taggers:
             if steps.annotator:
                 steps.annotator.fill(sentences)
-        _teach_tags(passes, sentences, "knowledge")
+        _teach_tags(taggers, sentences, "knowledge")
         if not all(sentence.has_arcs for sentence in sentences):
             for engine in self._engines[1:]:
                 for sentence in sentences:
@@ -140,12 +149,8 @@ def _teach_names(passes: Sequence[_Pass], row: int, marked_types: frozenset[str]
     if gold is None:
         _store(sentence, "entities", mean.entries([[start] for start in starts]))
         return
-    others = [
-        (start, end, kind)
-        for start, end, kind in sentence.names or ()
-        if kind not in marked_types and not any(a < end and start < b for a, b, _ in gold)
-    ]
-    sentence.names = sorted(gold + others)
+    others = (span for span in sentence.names or () if span[2] not in marked_types)
+    sentence.names = merged_spans(gold, others)
 
 
 def _teach_tags(passes: Sequence[_Pass], sentences: Sequence[Sentence], name: str) -> None:
@@ -165,7 +170,11 @@ def _teach_tags(passes: Sequence[_Pass], sentences: Sequence[Sentence], name: st
 def _teach_arcs(passes: Sequence[_Pass], sentences: Sequence[Sentence]) -> None:
     if not passes:
         return
-    scores = [s.score_arcs(sentences, v | s.tag(sentences, v)) for s, _, v in passes]
+    # On copies, since a teacher fills in the tags that it alone reads.
+    scores = [
+        steps.score_arcs(sentences, values | steps.tag([one.copy() for one in sentences], values))
+        for steps, _, values in passes
+    ]
     logits, first = np.mean([values["arcs"] for values in scores], 0), passes[0].steps
     arcs = choose_arcs(sentences, logits, first.spec)
     labels = _Distribution.mean(

@@ -39,6 +39,13 @@ def add_commands(commands: options.Commands) -> None:
         help="a teacher; repeat for several; default: the built-in model",
     )
     parser.add_argument(
+        "--graph-model",
+        action="append",
+        default=[],
+        type=InputPath,
+        help="a further teacher, of arcs and labels alone",
+    )
+    parser.add_argument(
         "--input",
         choices=("text", "lines", "corpus"),
         default="text",
@@ -71,7 +78,10 @@ def teach(args: argparse.Namespace) -> int:
     from csdg_allennlp.pipeline.parser import Parser
     from csdg_allennlp.pipeline.teachers import Teachers
 
-    engines = [load(path, cuda_device=args.cuda_device).engine for path in args.model or [None]]
+    engines, graph_engines = (
+        [load(path, cuda_device=args.cuda_device).engine for path in paths]
+        for paths in (args.model or [None], args.graph_model)
+    )
     records: Iterable[Record]
     if args.input == "corpus":
         records = list(corpus_records(args.file, args.encoding))
@@ -79,7 +89,8 @@ def teach(args: argparse.Namespace) -> int:
     else:
         lines = (line for line in read_lines(args.file, args.encoding) if line.text.strip())
         records, types = Input(args.input).records(lines), frozenset()
-    taught = options.progress(Parser(Teachers(engines, types)).parse_records(records), "sentences")
+    teachers = Parser(Teachers(engines, types, graph_engines))
+    taught = options.progress(teachers.parse_records(records), "sentences")
     output = Output("targets")
     with open_binary_output(args.out) as file:
         return int(output.write(output.pieces(taught), file, options.log) > 0)
