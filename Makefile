@@ -27,6 +27,9 @@ $(VENV)/peers: benchmarks/peers.txt | $(VENV)/.installed
 	$(PIP) --no-deps --upgrade --target $@ -r $<
 	touch $@
 
+$(VENV)/spacy-model: | $(VENV)/.installed
+	micromamba create --yes --quiet --no-deps --prefix $(abspath $@) --channel conda-forge spacy-model-zh_core_web_sm=3.8.0
+
 test: install $(VENV)/baselines
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -45,5 +48,5 @@ demo: install
 
 # DATA holds semeval16/, ud/, medical/ and entities/; see docs/speed.md.
 DATA ?= ../shared/data
-bench: install $(VENV)/baselines $(VENV)/peers
+bench: install $(VENV)/baselines $(VENV)/peers $(VENV)/spacy-model
 	$(BIN)/python -m benchmarks --data $(DATA) $(ARGS)

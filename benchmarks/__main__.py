@@ -8,6 +8,7 @@ from benchmarks.harness import Bench
 SECTIONS = {
     "training": comparisons.training,
     "parsing": comparisons.parsing,
+    "small": comparisons.small_models,
     "trees": comparisons.trees,
     "commands": commands.commands,
     "models": commands.model_commands,
@@ -25,7 +26,7 @@ def main() -> None:
     parser.add_argument(
         "--models",
         type=Path,
-        help="holds paper.tar.gz, best.tar.gz and bist.tar.gz; default: train each briefly",
+        help="holds paper.tar.gz and best.tar.gz; default: train each briefly",
     )
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -1,6 +1,9 @@
-"""A model's scores on the test split: `python -m benchmarks.accuracy DATA [MODEL]`."""
+"""A model's scores on SemEval: `python -m benchmarks.accuracy DATA [MODEL] [--split dev]`."""
 
-import sys
+import argparse
+from dataclasses import replace
+
+from opencc import OpenCC
 
 import csdg_allennlp
 from benchmarks.harness import header, row
@@ -14,6 +17,7 @@ INPUTS = {
     "words": lambda sentence: [word.form for word in sentence.words],
     "raw text": lambda sentence: Sentence(sentence.text),
 }
+SCRIPTS = {"Taiwan": "s2tw", "Hong Kong": "s2hk"}
 KEYS = ("LF", "UF", "NLF", "words", "POS")
 
 
@@ -32,20 +36,36 @@ def role_f1(pairs: list[tuple[Sentence, Sentence]], core: bool) -> float:
     return 200 * len(gold & found) / (len(gold) + len(found))
 
 
-data, *model = sys.argv[1:]
-parser = csdg_allennlp.load(*model)
+def converted(sentence: Sentence, converter: OpenCC) -> Sentence:
+    text = converter.convert(sentence.text)
+    words = [replace(word, form=text[word.start : word.end]) for word in sentence.words]
+    return replace(sentence, text=text, words=words)
+
+
+def report(domain: str, title: str, gold: list[Sentence], given: str) -> None:
+    parsed = (document[0] for document in parser.pipe(map(INPUTS[given], gold)))
+    pairs = list(zip(gold, parsed, strict=True))
+    metrics = scoring.graph_metrics(scoring.total(scoring.graph_counts, pairs))
+    metrics |= scoring.span_metrics(scoring.total(scoring.word_counts, pairs))
+    scores = [*(metrics[key] for key in KEYS), role_f1(pairs, False), role_f1(pairs, True)]
+    error = ""
+    if given != "raw text":
+        error = f"{calibration.calibration_error(calibration.outcomes(pairs)):.3f}"
+    row(domain, title, *(f"{score:.2f}" for score in scores), error)
+
+
+command = argparse.ArgumentParser()
+command.add_argument("data")
+command.add_argument("model", nargs="?")
+command.add_argument("--split", choices=("dev", "test"), default="test")
+args = command.parse_args()
+parser = csdg_allennlp.load(args.model)
 header("Domain", "Given", *KEYS, "Roles", "Core roles", "Calibration error")
 for domain in "news", "text":
-    gold = list(csdg_allennlp.read(f"{data}/semeval16/{domain}.test.conll"))
-    for given, item in INPUTS.items():
-        parsed = (document[0] for document in parser.pipe(map(item, gold)))
-        pairs = list(zip(gold, parsed, strict=True))
-        metrics = scoring.graph_metrics(scoring.total(scoring.graph_counts, pairs))
-        metrics |= scoring.span_metrics(scoring.total(scoring.word_counts, pairs))
-        scores = [*(metrics[key] for key in KEYS), role_f1(pairs, False), role_f1(pairs, True)]
-        error = (
-            ""
-            if given == "raw text"
-            else f"{calibration.calibration_error(calibration.outcomes(pairs)):.3f}"
-        )
-        row(domain, given, *(f"{score:.2f}" for score in scores), error)
+    sentences = list(csdg_allennlp.read(f"{args.data}/semeval16/{domain}.{args.split}.conll"))
+    for given in INPUTS:
+        report(domain, given, sentences, given)
+    for region, conversion in SCRIPTS.items():
+        converter = OpenCC(conversion)
+        traditional = [converted(sentence, converter) for sentence in sentences]
+        report(domain, f"raw text, in {region}'s script", traditional, "raw text")

@@ -5,12 +5,13 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from csdg_allennlp import Sentence
+from csdg_allennlp.graphs.files import read_lines
 from csdg_allennlp.graphs.readers import read_sentences
 from csdg_allennlp.graphs.writers import FORMATTERS, formatted
 
@@ -18,7 +19,9 @@ ROOT = Path(__file__).parent.parent
 CSDG, ALLENNLP = (sys.executable, "-m", "csdg_allennlp"), (sys.executable, "-m", "allennlp")
 _BASELINES = ROOT / ".venv" / "baselines"
 WITH_BASELINES = {"PYTHONPATH": str(_BASELINES), "NLTK_DATA": str(_BASELINES / "nltk_data")}
-WITH_PEERS = {"PYTHONPATH": str(ROOT / ".venv" / "peers")}
+WITH_PEERS = {
+    "PYTHONPATH": os.pathsep.join(str(ROOT / ".venv" / n) for n in ("peers", "spacy-model"))
+}
 
 
 class Cost(NamedTuple):
@@ -27,6 +30,16 @@ class Cost(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
+
+
+def seconds(job: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
+def lines_of(path: str) -> list[str]:
+    return [line.text for line in read_lines(path)]
 
 
 def row(*cells: object) -> None:
@@ -79,11 +92,11 @@ class Bench:
         return path
 
     def train(self, name: str, config: Path, overrides: dict, env: dict | None = None) -> Cost:
-        """One epoch, without validation, loading or saving."""
+        """One epoch unless overridden, without validation, loading or saving."""
         folder = self.work / name
-        overrides = overrides | {
+        overrides = {"trainer.num_epochs": 1} | overrides
+        overrides |= {
             "validation_data_path": None,
-            "trainer.num_epochs": 1,
             "trainer.validation_metric": "-loss",
             "trainer.callbacks": [],
             "trainer.checkpointer": {"save_completed_epochs": False},
