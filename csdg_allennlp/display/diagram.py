@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from csdg_allennlp.display.layout import MARGIN, Route, lay_out, text_width
 from csdg_allennlp.display.tags import meaning
+from csdg_allennlp.graphs.entity_words import entity_word_spans
 from csdg_allennlp.graphs.sentence import Arc, Sentence, Word
 
 # A sentence, and the gold one to compare it with.
@@ -81,15 +82,14 @@ def _draw_label(route: Route, floor: int, arc: Arc, kind: str) -> str:
 
 def _draw_sentence(sentence: Sentence, gold: Sentence | None) -> tuple[str, float, int]:
     """SVG elements, with their width and height."""
-    arcs, entities = _arcs(sentence, gold), sentence.entities
+    arcs, entities = _arcs(sentence, gold), entity_word_spans(sentence)
     widths = [
         max(text_width(word.form, _WORD), text_width(word.pos or "", _SMALL))
         for word in sentence.words
     ]
-    for entity in entities:
-        for word in entity.words:
-            share = text_width(entity.type, _SMALL) / len(entity.words)
-            widths[word.id - 1] = max(widths[word.id - 1], share)
+    for first, stop, name in entities:
+        for index in range(first, stop):
+            widths[index] = max(widths[index], text_width(name, _SMALL) / (stop - first))
     centres, routes, width = lay_out(
         widths,
         [(arc.head, word.id) for word, arc, _ in arcs],
@@ -107,12 +107,12 @@ def _draw_sentence(sentence: Sentence, gold: Sentence | None) -> tuple[str, floa
         if word.pos:
             tag = _text(x, floor + 39, word.pos, _SMALL, _FAINT)
             parts.append(f"{_explained('pos', word.pos)}{tag}</g>")
-    for entity in entities:
-        first, last = entity.words[0].id - 1, entity.words[-1].id - 1
+    for first, stop, name in entities:
+        last = stop - 1
         left, right = centres[first] - widths[first] / 2, centres[last] + widths[last] / 2
         parts.append(f'<path d="M{left:.1f} {floor + 46}H{right:.1f}" stroke="{_ENTITY}"/>')
-        name = _text((left + right) / 2, floor + 59, entity.type, _SMALL, _ENTITY)
-        parts.append(f"{_explained('entity', entity.type)}{name}</g>")
+        tag = _text((left + right) / 2, floor + 59, name, _SMALL, _ENTITY)
+        parts.append(f"{_explained('entity', name)}{tag}</g>")
     height = floor + (60 if entities else 40) + MARGIN
     if gold:
         for column, (kind, name) in enumerate(_LEGEND):

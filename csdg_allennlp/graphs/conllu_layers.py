@@ -5,9 +5,9 @@ A `# layers` comment names those present, so that other files are read as they s
 
 from collections.abc import Sequence
 
+from csdg_allennlp.graphs.entity_words import entity_word_spans
 from csdg_allennlp.graphs.knowledge_tags import (
     OUTSIDE,
-    Span,
     canonical_tag,
     span_tags,
     tagged_spans,
@@ -19,15 +19,6 @@ from csdg_allennlp.graphs.sentence import Sentence, Word
 XPOS = "XPOS"
 # Keys in MISC, left out for `O`.
 KNOWLEDGE, NAMES = "Knowledge", "NE"
-
-
-def entity_word_spans(sentence: Sentence) -> list[Span]:
-    """A name inside a word gets the whole word, unless an earlier name has it."""
-    spans, free = [], 0
-    for entity in sentence.entities:
-        if ids := [word.id for word in entity.words if word.id > free]:
-            spans.append((ids[0] - 1, free := ids[-1], entity.type))
-    return spans
 
 
 def name_tags(sentence: Sentence) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from csdg_allennlp.graphs.entity_words import word_types
 from csdg_allennlp.graphs.phrases import Phrases
 from csdg_allennlp.graphs.pos_tags import is_predicate_tag
 from csdg_allennlp.graphs.script import simplified
@@ -79,7 +80,7 @@ class _Builder:
     def __init__(self, sentence: Sentence) -> None:
         self.text, self.phrases = sentence.text, Phrases(sentence)
         self.has_verbs = any(is_predicate_tag(word.pos) for word in sentence.words)
-        self.types = {word.id: one.type for one in sentence.entities for word in one.words}
+        self.types = word_types(sentence)
 
     def frame(self, word: Word) -> Frame | None:
         below = self.phrases.below[word.id]

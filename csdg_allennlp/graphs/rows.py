@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from csdg_allennlp.graphs.entity_words import word_types
 from csdg_allennlp.graphs.sentence import Sentence
 from csdg_allennlp.graphs.shared_roles import frames_of
 
@@ -32,7 +33,7 @@ def _role_rows(sentence: Sentence) -> list[Row]:
 
 
 def _arc_rows(sentence: Sentence) -> list[Row]:
-    types = {word.id: one.type for one in sentence.entities for word in one.words}
+    types = word_types(sentence)
     heads = [(0, None, None), *((word.id, word.form, word.pos) for word in sentence.words)]
     return [
         (

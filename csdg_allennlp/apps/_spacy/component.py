@@ -17,7 +17,7 @@ from csdg_allennlp import InputError, Sentence, Word
 from csdg_allennlp.apps._spacy.graph import store_arcs
 from csdg_allennlp.apps._spacy.stored import StoredModel
 from csdg_allennlp.apps._spacy.tokenizer import PARSED, Tokenizer
-from csdg_allennlp.graphs.conllu_layers import entity_word_spans
+from csdg_allennlp.graphs.entity_words import entity_word_spans
 from csdg_allennlp.graphs.pos_tags import universal_tag
 
 if TYPE_CHECKING:

@@ -8,6 +8,7 @@ from typing import Any
 from csdg_allennlp.apps.writing import Output
 from csdg_allennlp.display.diagram import draw_figure, draw_svg
 from csdg_allennlp.display.tags import meaning
+from csdg_allennlp.graphs.entity_words import entity_word_spans
 from csdg_allennlp.graphs.rows import TABLES
 from csdg_allennlp.graphs.sentence import Document, Sentence
 
@@ -40,8 +41,8 @@ def _page(document: Document) -> dict[str, Any]:
 def _shown(sentence: Sentence) -> dict[str, Any]:
     return sentence.to_json() | {
         "entities": [
-            {"type": one.type, "words": [word.id for word in one.words]}
-            for one in sentence.entities
+            {"type": kind, "words": list(range(first + 1, stop + 1))}
+            for first, stop, kind in entity_word_spans(sentence)
         ],
         "frames": [frame.to_json() for frame in sentence.frames],
         "svg": draw_svg([(sentence, None)]),
