@@ -8,6 +8,7 @@ import time
 
 import pytest
 
+from csdg_allennlp.graphs.outputs import _partial_prefix
 from csdg_allennlp.graphs.readers import read_sentences
 from tests.support import run
 
@@ -70,6 +71,15 @@ def write_texts(folder, **texts):
 
 def texts_in(folder):
     return {name: out.split("# text = ")[1].split("\n")[0] for name, out in outputs(folder).items()}
+
+
+def test_a_receipt_that_was_cut_short_is_cleared_away(tmp_path, csdg):
+    paths, out = write_texts(tmp_path, a="猫睡了。", b="狗跑了。"), tmp_path / "out"
+    csdg("parse", *paths, "-o", out)
+    receipt = next(out.rglob("*.receipt"))
+    receipt.rename(receipt.with_name(f"{_partial_prefix(receipt)}.0.partial"))
+    csdg("parse", *paths, "-o", out)
+    assert receipt.exists() and not list(out.rglob("*.partial"))
 
 
 def test_an_input_keeps_its_own_output_from_run_to_run(tmp_path, csdg):

@@ -76,7 +76,7 @@ def parse_to_folder(files: Sequence[str], folder: Path, job: Job, cluster: "Clus
         skipped += "skipped" in outcome
         for message in outcome["messages"]:
             log(message)
-    remove_partials(list(targets.values()))
+    remove_partials([*targets.values(), *map(receipts.path_of, targets)])
     if skipped:
         log(f"{skipped:,} of {len(shards):,} files were finished already")
     return errors

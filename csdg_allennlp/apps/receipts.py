@@ -45,8 +45,11 @@ class Receipts:
         key = hashlib.sha256(os.fsencode(name)).hexdigest()[:32]
         return self.folder / _FOLDER / f"{key}.{self.suffix}.receipt"
 
+    def path_of(self, source: str) -> Path:
+        return self._path(self._name_of(source))
+
     def read(self, source: str) -> dict[str, Any]:
-        return _read(self._path(self._name_of(source)))
+        return _read(self.path_of(source))
 
     def write(self, source: str, target: Path, receipt: dict[str, Any]) -> None:
         """A pipe's name says nothing of its content, so its receipt goes by its output."""
