@@ -72,7 +72,7 @@ def parsing(bench: Bench) -> None:
 
 def small_models(bench: Bench) -> None:
     """On enough sentences for spaCy's processes to pay for their start."""
-    sentences = bench.semeval("test") * 4
+    sentences = bench.semeval("test") * 2
     conll, text = (bench.write(f"test.{kind}", sentences) for kind in ("conll", "txt"))
     bench.probe("write_small_transformer", _BERT, bench.work / "electra-small")
     costs = _graph_peers(bench, bench.work / "electra-small", conll)

@@ -94,11 +94,11 @@ def page(desktop, url):
 
 
 def test_graphs_frames_and_entities_are_shown_with_text_as_text(page, url):
-    assert page.parse("妈妈用锅熬小米。<img src=x onerror=alert(1)>") == "2 sentences"
+    assert page.parse("李明用锅熬小米。<img src=x onerror=alert(1)>") == "2 sentences"
     first, second = page.all("figure")
-    assert first.text.startswith("1. 妈妈用锅熬小米。") and "2. <img src=x" in second.text
-    assert page.one("tbody tr").text.split()[:3] == ["熬", "Agt", "妈妈"]
-    assert page.one("mark").text.split() == ["妈妈", "human"] and not page.all("img")
+    assert first.text.startswith("1. 李明用锅熬小米。") and "2. <img src=x" in second.text
+    assert page.one("tbody tr").text.split()[:3] == ["熬", "Agt", "李明"]
+    assert page.one("mark").text.split() == ["李明", "human"] and not page.all("img")
     assert page.browser.switch_to.active_element == page.one("#parse")
     assert page.one("#key").location["y"] < first.location["y"]
     loaded = page.script("return performance.getEntriesByType('resource').map(one => one.name)")
@@ -124,7 +124,7 @@ def test_given_words_and_wrapped_lines_are_suggested_and_kept(page, text, words)
 
 
 def test_terms_explain_themselves_to_mouse_and_keyboard(page):
-    page.parse("妈妈用锅熬小米。")
+    page.parse("李明用锅熬小米。")
     tips = set()
     for _ in range(25):
         ActionChains(page.browser).send_keys(Keys.TAB).perform()

@@ -135,7 +135,7 @@ def test_wrapped_lines_are_joined(parsed):
 @pytest.fixture
 def corpus(tmp_path):
     records = [
-        {"text": "妈妈用锅熬小米。", "label": "=1+1", "n": -2},
+        {"text": "李明用锅熬小米。", "label": "=1+1", "n": -2},
         {"text": "=猫睡了。", "late": [1]},
     ]
     (tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, records)))
@@ -145,7 +145,7 @@ def corpus(tmp_path):
 def test_the_roles_table_is_safe_in_a_spreadsheet(corpus, csdg):
     rows = table(csdg("parse", corpus, "--output", "roles")[1])
     first = {"meta_label": "'=1+1", "n": "-2", "late": "", "line": "1", "predicate": "熬"}
-    first |= {"negated": "False", "label": "Agt", "text": "妈妈", "start": "0", "end": "2"}
+    first |= {"negated": "False", "label": "Agt", "text": "李明", "start": "0", "end": "2"}
     assert rows[0].items() >= first.items() and 0.5 < float(rows[0]["confidence"]) <= 1
     assert (rows[-1]["late"], rows[-1]["sentence"]) == ("[1]", "'=猫睡了。")
 

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from opencc import OpenCC
 
 import csdg_allennlp
 from csdg_allennlp import InputError
@@ -38,8 +39,21 @@ def test_the_default_model_parses_the_papers_example(parser):
         ("锅", "Tool"),
     ]
     assert [head.form for head, _ in sentence.heads(2)] == ["锅"]
-    assert [entity[:2] for entity in sentence.entities][:2] == [("妈妈", "human"), ("锅", "tool")]
+    assert not sentence.entities  # common nouns are no names
     assert DEFAULT_MODEL.stat().st_size <= 25e6
+
+
+@pytest.mark.parametrize("script", ["t2s", "s2tw", "s2hk"])
+def test_the_default_model_finds_names_and_amounts_in_both_scripts(parser, script):
+    convert = OpenCC(script).convert
+    text = "去年3月，陈志远在杭州读完《边城》，又向浙江大学捐了20万元，占收入的5%。"
+    (sentence,), (plain,) = parser(convert(text)), parser(text)
+    expected = "去年3月 time|陈志远 human|杭州 place|《边城》 literary_work|浙江大学 organization"
+    found = "|".join(f"{one.text} {one.type}" for one in sentence.entities)
+    assert found == convert(f"{expected}|20万元 money|5% percent")
+    assert [(w.end, w.pos, w.heads) for w in sentence.words] == [
+        (w.end, w.pos, w.heads) for w in plain.words
+    ]
 
 
 @needs_data
