@@ -7,7 +7,8 @@ from collections import defaultdict
 import pytest
 
 import csdg_allennlp
-from csdg_allennlp.graphs.corpora import corpus_records
+from csdg_allennlp.apps.finetune.rehearsal import rehearsal
+from csdg_allennlp.graphs.corpora import corpus_records, marked_types
 from csdg_allennlp.graphs.readers import read_sentences
 from tests.support import ROOT, TINY_GRAPHS, arcs_of, metrics_of, train
 
@@ -102,7 +103,8 @@ def test_finetuning_adds_labels_and_tags_and_keeps_other_tasks(mixed, tmp_path, 
     first = parser("猫睡了。")[0].words[0]
     assert (first.pos, first.heads[0].label, first.knowledge) == ("n", "Doer", "B-animal")
     assert (3, 5, "place") in parser("小安在北京开会。")[0].names
-    assert "finetune(" in (tmp_path / "my.csdg.training/config.jsonnet").read_text()
+    config = (tmp_path / "my.csdg.training/config.jsonnet").read_text()
+    assert "finetune(" in config and "rehearsal.jsonl" in config
 
 
 def test_finetuning_spares_an_input_in_its_work_folder(tmp_path, csdg):
@@ -111,3 +113,10 @@ def test_finetuning_spares_an_input_in_its_work_folder(tmp_path, csdg):
         "finetune", "fixtures/words.txt", "--model", model, "-o", tmp_path / "my.csdg"
     )
     assert status == 1 and "would be replaced by this run" in err
+
+
+def test_a_rehearsal_has_names_of_every_type_and_no_other_layer(parser):
+    sentences = rehearsal(parser.engine, 1500)
+    assert 1500 <= sum(len(one.text) for one in sentences) < 1600
+    assert marked_types(sentences) == {"human", "place", "organization", "literary_work"}
+    assert all(not one.words and list(one.soft) == ["entities"] for one in sentences)

@@ -1,9 +1,11 @@
 """Fine-tuning from start to end, in a work folder beside the new bundle."""
 
+import math
 import os
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from csdg_allennlp import load
 from csdg_allennlp.apps.commands.options import log
@@ -14,11 +16,14 @@ from csdg_allennlp.apps.finetune.config import (
     validation_metrics,
 )
 from csdg_allennlp.apps.finetune.data import Corpus, scores
+from csdg_allennlp.apps.finetune.rehearsal import rehearsal
 from csdg_allennlp.apps.training import copy_configs, run_module, train_arguments
 from csdg_allennlp.errors import InputError
+from csdg_allennlp.graphs.corpora import marked_types
 from csdg_allennlp.graphs.outputs import is_stream, open_output
 from csdg_allennlp.pipeline.graph_engine import GraphEngine
 
+_REHEARSED_SHARE, _MOST_REHEARSED = 0.3, 60_000  # of the corpora, and in characters
 _TITLES = {
     "LF": "LF, given words",
     "UF": "UF, given words",
@@ -69,6 +74,11 @@ def finetune(
     sentences, held = ([s for one in side for s in one.sentences] for side in (train, dev))
     epochs = epochs or default_epochs(len(sentences))
     copy_configs(work, "training_configs", overwrite=True)
+    paths: list[Any] = [
+        corpus.taught_by(engine).write(work / f"train-{number}.jsonl")
+        for number, corpus in enumerate(train, 1)
+    ]
+    paths += _rehearsal_paths(engine, train, epochs, work)
     with open_output(config := work / "config.jsonnet") as stream:
         text = config_text(
             stored,
@@ -76,9 +86,7 @@ def finetune(
             epochs=epochs,
             batch_tokens=batch_tokens(sentences),
             metrics=validation_metrics(sentences, held, engine.steps.spec),
-            train=[
-                c.taught_by(engine).write(work / f"train-{n}.jsonl") for n, c in enumerate(train, 1)
-            ],
+            train=paths,
             dev=[corpus.write(work / f"dev-{n}.jsonl") for n, corpus in enumerate(dev, 1)],
             cuda_device=cuda_device,
         )
@@ -88,6 +96,21 @@ def finetune(
     export_archive(work / "run" / "model.tar.gz", out, quantized=True, dev=held)
     log(f"wrote {out}")
     return _table(before, scores(_engine(out), dev))
+
+
+def _rehearsal_paths(
+    engine: GraphEngine, train: Sequence[Corpus], epochs: int, work: Path
+) -> list[dict[str, Any]]:
+    """None where the corpora mark a type of the model's, whose habits are then the user's."""
+    own_types = {tag[2:] for tag in engine.steps.spec.entity_tags}
+    if not own_types or any(own_types & corpus.entity_types for corpus in train):
+        return []
+    size = sum(len(one.text) for corpus in train for one in corpus.sentences)
+    in_an_epoch = math.ceil(_REHEARSED_SHARE * size)
+    in_all = min(in_an_epoch * epochs, _MOST_REHEARSED)
+    sentences = rehearsal(engine, in_all)
+    path = Corpus(sentences, marked_types(sentences)).write(work / "rehearsal.jsonl")
+    return [{"path": path, "weight": round(in_an_epoch / in_all, 3)}]
 
 
 def _train(config: Path, folder: Path, epochs: int) -> None:

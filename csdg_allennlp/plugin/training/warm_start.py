@@ -19,9 +19,10 @@ from csdg_allennlp.plugin.heads.base import Head
 
 logger = logging.getLogger(__name__)
 
-# The weights that a head's logits are linear in.
+# The weights that a head's logits are linear in. Those of names stay sharp: nearly every target
+# is "outside", and the encoder would make up for a softened head by finding no names at all.
 _LAST_LAYER = re.compile(
-    r"heads\.[^.]+\.(layers\.2|\w+_scorer\.(output|bilinear|dependent_term|distance))\b"
+    r"heads\.(?!entities\.)[^.]+\.(layers\.2|\w+_scorer\.(output|bilinear|dependent_term|distance))\b"
 )
 
 
