@@ -4,8 +4,10 @@
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import csdg_allennlp
 from benchmarks.harness import header, row
@@ -21,28 +23,30 @@ CORPORA = {
 TYPES = {"PERSON": "human", "ORG": "organization"} | dict.fromkeys(("GPE", "LOC", "FAC"), "place")
 
 
-def by_spacy(texts: list[str]) -> Iterator[Sentence]:
-    import spacy
-
-    for doc in spacy.load(SPACY_MODEL).pipe(texts):
+def by_spacy(nlp: Any, unparsed: Iterable[Sentence]) -> Iterator[Sentence]:
+    for doc in nlp.pipe(one.text for one in unparsed):
         forms = [token.text for token in doc if not token.is_space]
         sentence = Sentence.from_words([Word(*one) for one in enumerate(forms, 1)], doc.text)
         sentence.names = [(e.start_char, e.end_char, TYPES.get(e.label_, "")) for e in doc.ents]
         yield sentence
 
 
-def by_ours(texts: list[str], *model: str) -> Iterator[Sentence]:
-    return csdg_allennlp.load(*model).parse_records(map(Sentence, texts))
+def load(*model: str) -> Callable[[Iterable[Sentence]], Iterator[Sentence]]:
+    if model != (SPACY_MODEL,):
+        return csdg_allennlp.load(*model).parse_records
+    import spacy
+
+    return partial(by_spacy, spacy.load(SPACY_MODEL))
 
 
 def main(data: str, *model: str) -> None:
+    parse = load(*model)
     header("Corpus", "F1")
     for folder, names in CORPORA.items():
         for name in names:
             records = corpus_records(Path(data, folder, name))
             gold = [record for record in records if isinstance(record, Sentence)]
-            texts = [sentence.text for sentence in gold]
-            found = by_spacy(texts) if model == (SPACY_MODEL,) else by_ours(texts, *model)
+            found = parse(Sentence(sentence.text) for sentence in gold)
             counts = scoring.Counts()
             for expected, own in zip(gold, found, strict=True):
                 counts.update(scoring.layer_counts(expected, own, own, TYPES.values()))

@@ -168,12 +168,7 @@ class Sentence:
     @property
     def entities(self) -> list[Entity]:
         """The names, or where there is no such layer, the spans of the knowledge tags."""
-        words, spans = self.words, self.names
-        if spans is None:
-            tagged = tagged_spans([word.knowledge for word in words])
-            spans = [
-                (words[first].start, words[stop - 1].end, kind) for first, stop, kind in tagged
-            ]
+        spans = knowledge_spans(self.words) if self.names is None else self.names
         return [
             Entity(self.text[start:end], kind, start, end, self.words_between(start, end))
             for start, end, kind in spans
@@ -258,6 +253,12 @@ class Document:
 
     def _repr_html_(self) -> str:
         return "".join(sentence._repr_html_() for sentence in self)
+
+
+def knowledge_spans(words: Sequence[Word]) -> list[Span]:
+    """The characters that the words' knowledge tags cover."""
+    tagged = tagged_spans([word.knowledge for word in words])
+    return [(words[first].start, words[stop - 1].end, kind) for first, stop, kind in tagged]
 
 
 def _join(forms: Iterable[str]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Container, Sequence
 
 from csdg_allennlp.graphs.knowledge_tags import OUTSIDE, Span, merged_spans, span_tags, tagged_spans
-from csdg_allennlp.graphs.sentence import Sentence
+from csdg_allennlp.graphs.sentence import Sentence, knowledge_spans
 from csdg_allennlp.knowledge.user_names import UNTYPED_NAME, is_noun
 from csdg_allennlp.text.expressions import expression_spans
 
@@ -43,11 +43,6 @@ def add_names(sentence: Sentence, spans: Sequence[Span]) -> None:
 
 def add_other_types(sentence: Sentence, own_tags: Container[str]) -> None:
     """Knowledge tags, and then rules, give the types that the entity head does not have."""
-    words = sentence.words
-    tagged = [
-        (words[first].start, words[stop - 1].end, kind)
-        for first, stop, kind in tagged_spans([word.knowledge for word in words])
-    ]
-    for spans in tagged, expression_spans(sentence):
+    for spans in knowledge_spans(sentence.words), expression_spans(sentence):
         others = [span for span in spans if f"S-{span[2]}" not in own_tags]
         sentence.names = merged_spans(sentence.names or [], others)
