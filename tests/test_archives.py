@@ -14,8 +14,10 @@ from csdg_allennlp.graphs.readers import read_sentences
 from csdg_allennlp.pipeline.parser import Parser
 from csdg_allennlp.plugin.archives import open_model
 from csdg_allennlp.plugin.engines import rebuilt_engine
+from csdg_allennlp.plugin.export.fusion import fuse
 from csdg_allennlp.plugin.export.quantization import halve_weights, named_weights, quantize
 from csdg_allennlp.plugin.export.tracing import trace
+from csdg_allennlp.plugin.modules.transformer import SubwordEmbedder
 from csdg_allennlp.runtime.bundle import DEFAULT_MODEL, Bundle
 from csdg_allennlp.runtime.sessions import OnnxNetwork
 from csdg_allennlp.text.dictionary import UserDictionary
@@ -195,6 +197,35 @@ def test_the_default_model_runs_on_torch_as_it_would_on_a_gpu(parser):
     assert [arcs_of(d[0]) for d in on_torch.pipe(texts)] == [arcs_of(parser(t)[0]) for t in texts]
     with pytest.raises(InputError, match="format 1 only predicts"):
         open_model("tests/stored/bundle-1.csdg")
+
+
+class Encoder(SubwordEmbedder):
+    def run(self, ids, mask):
+        return {"states": self.encode(ids, mask)}
+
+
+@pytest.mark.parametrize(
+    ("kind", "approximate", "operators"),
+    [
+        ("roformer", False, [b"RotaryEmbedding", b"MultiHeadAttention"]),
+        ("roformer", True, [b"RotaryEmbedding", b"FastGelu"]),
+        ("bert", True, [b"FastGelu"]),
+    ],
+)
+def test_fused_layers_equal_torchs_at_any_size(kind, approximate, operators):
+    torch.manual_seed(0)
+    shape = {"model_type": kind, "initializer_range": 0.2}  # wide enough for positions to matter
+    encoder = Encoder("fixtures/tiny_transformer", weights="random", architecture=shape).eval()
+    for weight in encoder.requires_grad_(False).parameters():
+        weight += 0.1 * torch.randn_like(weight) * (weight.dim() == 1)  # biases start at zero
+    ids, mask = torch.randint(5, 200, (3, 17)), torch.arange(17) < torch.tensor([[17], [9], [1]])
+    expected = encoder.encode(ids, mask)[:, 1:-1][mask]
+    fuse(encoder.transformer, approximate)
+    graph = trace(encoder, "run", {"ids": ids[:2, :12], "mask": mask[:2, :12]}, ["states"])
+    assert all(operator in graph for operator in operators)
+    found = OnnxNetwork({"run": graph})("run", {"ids": ids.numpy(), "mask": mask.numpy()})
+    own = torch.tensor(found["states"])[:, 1:-1][mask]
+    torch.testing.assert_close(own, expected, rtol=0, atol=5e-3 if approximate else 1e-4)
 
 
 class Lookup(torch.nn.Module):

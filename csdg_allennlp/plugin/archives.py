@@ -22,7 +22,7 @@ from allennlp.models import Model
 
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs.files import StrPath, open_input
-from csdg_allennlp.plugin.assets import TRANSFORMER, WEIGHTS
+from csdg_allennlp.plugin.assets import TRANSFORMER, WEIGHTS, archive_member
 from csdg_allennlp.plugin.command_line import keep_within_quota
 from csdg_allennlp.plugin.export.quantization import named_weights
 from csdg_allennlp.runtime.bundle import Bundle, is_archive
@@ -85,12 +85,10 @@ def open_model(path: StrPath) -> Model:
 
 def stored_config(path: StrPath) -> dict[str, Any]:
     """The sections that an archive's or a bundle's model and reader are built from."""
-    with _scratch_folder(os.fspath(path), "model archive") as folder:
+    with _scratch_folder(os.fspath(path), "model archive"):
         if not is_archive(path):
             return _checked_sections(Bundle(path).config()).as_dict(quiet=True)
-        with open_input(path) as file:
-            _unpack(file, folder)
-        config = json.loads((folder / "config.json").read_bytes())
+        config = json.loads(archive_member(path, "config.json") or b"")
         return _checked_sections(config).as_dict(quiet=True)
 
 

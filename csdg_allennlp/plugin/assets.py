@@ -16,7 +16,7 @@ from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoTokenizer
 
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.files import open_input
+from csdg_allennlp.graphs.files import StrPath, open_input
 from csdg_allennlp.graphs.outputs import open_binary_output
 from csdg_allennlp.plugin.simplification import simplify_script
 from csdg_allennlp.runtime.bundle import Bundle, is_archive
@@ -57,14 +57,19 @@ def local_path(location: str) -> str:
         raise InputError(f"cannot download it ({error})", location) from None
 
 
+def archive_member(path: StrPath, name: str) -> bytes | None:
+    """It reads no further than that member."""
+    with tarfile.open(path, "r|gz") as archive:
+        found = (archive.extractfile(one) for one in archive if one.name == name)
+        return file.read() if (file := next(found, None)) else None
+
+
 def _inside_model(path: str, name: str) -> bytes | None:
     """An asset of the archive or bundle at `path`, if it is one and has it."""
     if not os.path.isfile(path):
         return None
     if is_archive(path):
-        with tarfile.open(path, "r|gz") as archive:
-            found = (archive.extractfile(one) for one in archive if one.name == f"assets/{name}")
-            return file.read() if (file := next(found, None)) else None
+        return archive_member(path, f"assets/{name}")
     if not zipfile.is_zipfile(path):
         return None
     bundle = Bundle(path)

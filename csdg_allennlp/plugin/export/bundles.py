@@ -21,9 +21,10 @@ from csdg_allennlp.pipeline import calibration
 from csdg_allennlp.pipeline.parser import Parser
 from csdg_allennlp.pipeline.spec import STAGES
 from csdg_allennlp.plugin.archives import open_archive, stored_config
-from csdg_allennlp.plugin.assets import TRANSFORMER, transformer_description
+from csdg_allennlp.plugin.assets import TRANSFORMER
 from csdg_allennlp.plugin.configs import with_files_from
 from csdg_allennlp.plugin.engines import engine_for
+from csdg_allennlp.plugin.export.fusion import fuse
 from csdg_allennlp.plugin.export.quantization import halve_weights, quantize
 from csdg_allennlp.plugin.export.tracing import trace
 from csdg_allennlp.plugin.heads.base import TASKS, tags_of
@@ -69,7 +70,9 @@ def export_archive(
     if not isinstance(model, CsdgParser) or not model.network.subwords or not reader.tokenizer:
         cause = "only a csdg_parser over pretrained_transformer_last_subword can be exported"
         raise InputError(cause, os.fspath(archive))
+    spec = replace(model.spec, calibration=_calibration(model, reader, dev))
     files = {"tokenizer.json": reader.tokenizer.json.encode()}
+    fuse(model.network.subwords.transformer, approximate=quantized)
     for stage, graph in _stage_graphs(model.network):
         # Later stages see padded words, where int8 rounding could depend on the batch.
         shrink = quantize if stage == "encode" else halve_weights
@@ -78,7 +81,7 @@ def export_archive(
         files[name] = json.dumps(content, ensure_ascii=False).encode()
     manifest = {
         "precision": "int8" if quantized else "fp32",
-        "model": asdict(replace(model.spec, calibration=_calibration(model, reader, dev))),
+        "model": asdict(spec),
         "unknown_id": reader.tokenizer.unknown_id,
     }
     if reader.annotator:
@@ -103,8 +106,8 @@ def _for_torch(model: CsdgParser, archive: StrPath) -> dict[str, Any]:
     namespaces = sorted(name for name in model.vocab.get_namespaces() if "-" not in name)
     vocabulary = {name: tags_of(model.vocab, name) for name in namespaces}
     vocabulary[TASKS] = [name for name in model.network.heads if "-" not in name]
-    description = transformer_description(os.fspath(archive), None)
-    description["model_name"] = _ITSELF
+    assert model.network.subwords
+    description = dict(model.network.subwords.description, model_name=_ITSELF)
     description["config"].pop("_name_or_path", None)
     return {
         "config.json": with_files_from(_ITSELF, stored_config(archive)),

@@ -65,8 +65,9 @@ def _to_int8(weight: np.ndarray, axis: int, limit: int) -> tuple[np.ndarray, np.
 def quantize(graph_bytes: bytes) -> bytes:
     """Linear layers multiply in int8, and embedding tables are stored in it."""
     graph = _Rewriter(graph_bytes)
-    graph.model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
-    one, zero_point = graph.constant(np.float32(1)), graph.constant(np.uint8(128))
+    if (operators := helper.make_opsetid("com.microsoft", 1)) not in graph.model.opset_import:
+        graph.model.opset_import.append(operators)
+    step, zero_point = graph.constant(np.float32(1 / _LIMIT)), graph.constant(np.uint8(128))
     quantized: dict[str, tuple[str, str]] = {}  # query, key and value share their input
     transposed = {}  # torch multiplies by a weight's transpose
     for node in graph.model.graph.node:
@@ -77,20 +78,17 @@ def quantize(graph_bytes: bytes) -> bytes:
             if values not in quantized:
                 largest = graph.add("ReduceMax", graph.add("Abs", values), axes=[-1])
                 largest = graph.add("Max", largest, graph.constant(np.float32(1e-12)))
-                scale = graph.add("Mul", largest, graph.constant(np.float32(1 / _LIMIT)))
-                rounded = graph.add(
-                    "QuantizeLinear", graph.add("Div", values, scale), one, zero_point
-                )
-                quantized[values] = rounded, scale
-            rounded, scale = quantized[values]
+                shares = graph.add("Mul", values, graph.add("Reciprocal", largest))
+                quantized[values] = graph.add("QuantizeLinear", shares, step, zero_point), largest
+            rounded, largest = quantized[values]
             weight, scales = _to_int8(graph.weights[name].T, 0, _WEIGHT_LIMIT)
             stored = graph.constant(weight, f"{name}:columns")
             product = graph.add(
                 "MatMulIntegerToFloat",
-                *(rounded, stored, one, graph.constant(scales[0], f"{name}:scales"), zero_point),
+                *(rounded, stored, step, graph.constant(scales[0], f"{name}:scales"), zero_point),
                 domain="com.microsoft",
             )
-            graph.add("Mul", product, scale, output=node.output[0])
+            graph.add("Mul", product, largest, output=node.output[0])
         elif node.op_type == "Gather" and node.input[0] in graph.weights:
             name = node.input[0]
             table, scales = _to_int8(graph.weights[name], 1, _LIMIT)

@@ -47,7 +47,7 @@ class SubwordEmbedder(TokenEmbedder):
         super().__init__()
         if pooling not in _POOLINGS or weights not in ("pretrained", "embeddings", "random"):
             raise ConfigurationError(f"unknown pooling {pooling!r} or weights {weights!r}")
-        description = transformer_description(model_name, serialization_dir)
+        self.description = description = transformer_description(model_name, serialization_dir)
         config = AutoConfig.for_model(**description["config"] | dict(architecture or {}))
         if is_unpacked_archive(serialization_dir):
             with no_init_weights():
