@@ -3,10 +3,12 @@
 import re
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from opencc import OpenCC
 
 from csdg_allennlp import Sentence, Word
-from csdg_allennlp.text.expressions import expression_spans
+from csdg_allennlp.text import expressions
 
 KINDS = {"t": "time", "m": "money", "p": "percent"}
 
@@ -31,6 +33,7 @@ KINDS = {"t": "time", "m": "money", "p": "percent"}
         "一元/JJ 方程 十分 难",
         "以 21:19 获胜",
         "t[今天] 上午饭 ， 目前 没有",
+        "t[正月 初一] 到 t[腊月 二十三] ， t[3月 初] 一 个 人",
         "t[明年 春天] 再 来 ， 千万 别 忘",
     ],
 )
@@ -46,4 +49,14 @@ def test_expressions(marked, script):
         if closed:
             expected.append((start, length, open_kind))
     sentence = Sentence("".join(word.form for word in words), words)
-    assert list(expression_spans(sentence)) == expected
+    assert list(expressions.expression_spans(sentence)) == expected
+
+
+PARTS = [expressions._MONEY, expressions._PERCENT, expressions._DURATION, expressions._TIME_PART]
+
+
+@pytest.mark.parametrize("pattern", PARTS, ids=["money", "percent", "duration", "time"])
+@settings(max_examples=300)
+@given(data=st.data())
+def test_the_shortcut_knows_every_first_character(pattern, data):
+    assert data.draw(st.from_regex(pattern, fullmatch=True))[0] in expressions._MAY_START

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from csdg_allennlp.graphs.knowledge_tags import Span
 from csdg_allennlp.graphs.script import simplified
 from csdg_allennlp.graphs.sentence import Sentence, Word
+from csdg_allennlp.text.word_rules import CLOCK, DATE, NARROW
 
-_NARROW = {code + 0xFEE0: code for code in map(ord, "0123456789.%/-+:$")}
+_NARROW = NARROW | str.maketrans("：＄", ":$")
 _DIGITS = r"[0-9]+(?:[,，][0-9]{3}(?![0-9]))*(?:\.[0-9]+)?"
 _NUMERALS = "零〇○一二两三四五六七八九十百千万亿"
 _NUMBER = (
@@ -33,13 +34,14 @@ _EDGE = "(?:[初底末]|[上中下]旬)?"
 # One after another, these make one expression: 去年 3月 5日 下午 三点半.
 _TIME_PART = "|".join(
     (
-        r"[0-9]{4}(?P<mark>[-/.])[01]?[0-9](?P=mark)[0-3]?[0-9](?: (?=[0-9]+:))?",
-        "[0-2]?[0-9]:[0-5][0-9](?::[0-5][0-9])?",
+        f"{DATE}(?: (?=[0-9]+:))?",
+        CLOCK,
         rf"(?:{_YEAR}|大?[今明去前后当同次翌本]年|年(?=[初底末])){_EDGE}",
         rf"(?:(?:公元前?)?{_SMALL}|[上本下]个?)世纪(?:[初末]期?|中[期叶])?|[0-9〇二三四五六七八九十]{{2,4}}年代[初末]?",
+        "[正腊]月(?:初[一二三四五六七八九十]|(?:二?十|廿)[一二三四五六七八九]?|三十)日?",
         rf"(?:(?:{_SMALL}{_TO})?{_SMALL}月份?|[元正腊本当上下同次]月|[上下这]个月|月(?=[初底末])){_EDGE}",
         "(?:第?[一二三四1-4]|[上下本])季度|[上下]半年|(?<=年)[春夏秋冬][天季]?",
-        rf"(?<=月)初[一二三四五六七八九十]|(?:{_SMALL}{_TO})?{_SMALL}[日号]",
+        rf"(?:{_SMALL}{_TO})?{_SMALL}[日号]",
         "(?:[上下本这]个?)?(?:周|星期|礼拜)[一二三四五六日天末]|[上下本这]个?(?:周|星期)",
         "大?[今明昨前后当]天|[今明昨前当次翌]日|[今明昨当][晚早晨夜]",
         "凌晨|清晨|早[晨上]|[上中下]午|傍晚|晚[上间]|[深半午]夜|(?<=[日号])[晚早]",
@@ -62,7 +64,7 @@ _MAY_START = frozenset(
 _AMBIGUOUS = re.compile(f"{_SMALL}[点号时日]")
 _LONGEST = 60
 _TIME_TAGS = ("NT", "nt")
-_CLOCK = re.compile("[0-9]+:[0-9]+")
+_LIKE_A_SCORE = re.compile("[0-9]+:[0-9]+")
 _SCORE = re.compile("[以分]$")  # 以21:19获胜, 比分21:19
 
 
@@ -89,7 +91,7 @@ def _on_words(pattern: re.Pattern[str], text: str, start: int, ends: set[int]) -
 
 
 def _is_something_else(match: re.Match[str], first: Word) -> bool:
-    if _CLOCK.fullmatch(match[0]):
+    if _LIKE_A_SCORE.fullmatch(match[0]):
         return bool(_SCORE.search(match.string, max(first.start - 1, 0), first.start))
     if first.pos in ("NR", "JJ", "AD", "VV") and first.end == match.end():
         return not any(map(str.isdigit, first.form))  # 周三 as a name, 一元 as an adjective

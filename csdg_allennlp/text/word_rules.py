@@ -11,7 +11,7 @@ import regex
 from csdg_allennlp.text.segmentation import Span
 
 # The patterns are for text in which full-width letters, digits and number marks are narrow.
-_NARROW = {ord(wide): ord(wide) - 0xFEE0 for wide in "．％／－＋＃＠＿"} | {
+NARROW = {ord(wide): ord(wide) - 0xFEE0 for wide in "．％／－＋＃＠＿"} | {
     code + 0xFEE0: code for code in range(0x80) if chr(code).isalnum()
 }
 _HAN = "[一-鿿]"
@@ -25,11 +25,12 @@ ADDRESS = re.compile(
     rf"|(?<![A-Za-z0-9.-]){_DOMAIN}/(?:{_URL_REST})?"
 )
 _LATIN = r"[A-Za-z0-9]"
+DATE = r"[0-9]{4}(?P<mark>[-/.])[01]?[0-9](?P=mark)[0-3]?[0-9]"  # 2025-03-18
+CLOCK = "[0-2]?[0-9][:：][0-5][0-9](?:[:：][0-5][0-9])?"  # 14:30
 # Each is one word.
 _WHOLE = re.compile(
     rf"{ADDRESS.pattern}"
-    r"|(?<![0-9])[0-9]{4}([-/.])[01]?[0-9]\1[0-3]?[0-9](?![0-9])"  # 2025-03-18
-    r"|(?<![0-9])[0-2]?[0-9][:：][0-5][0-9](?:[:：][0-5][0-9])?(?![0-9])"  # 14:30
+    rf"|(?<![0-9])(?:{DATE}|{CLOCK})(?![0-9])"
     r"|(?<![0-9.第])(?:(?:1[0-9]|20)[0-9]{2}年(?![代度])|(?:1[0-2]|0?[1-9])月份?"
     r"|(?<=月)[0-3]?[0-9][日号號])"
     # Wi-Fi, Node.js, GPT-4, AT&T, C++, C#. It starts with a letter, so 5mg-10mg is a range.
@@ -50,7 +51,7 @@ _MAY_BE_EMOJI = re.compile("[^一-鿿\u3000-\u3020\uff00-\uffef -~“”‘’�
 def apply_rules(text: str, units: Sequence[Span], logits: np.ndarray) -> None:
     """Overwrite the logit of a unit's starting a word, wherever a rule knows better."""
     if _MAY_APPLY.search(text):
-        narrow, starts = text.translate(_NARROW), [start for start, _ in units]
+        narrow, starts = text.translate(NARROW), [start for start, _ in units]
         for pattern in _UNBROKEN, _WHOLE:
             for match in pattern.finditer(narrow):
                 first, stop = bisect_left(starts, match.start()), bisect_left(starts, match.end())
@@ -69,4 +70,4 @@ def apply_rules(text: str, units: Sequence[Span], logits: np.ndarray) -> None:
 @lru_cache(maxsize=1 << 16)
 def is_aside(form: str) -> bool:
     """An emoji, a URL or an e-mail address: it stands beside the sentence, as punctuation does."""
-    return bool(_EMOJI.match(form) or ADDRESS.fullmatch(form.translate(_NARROW)))
+    return bool(_EMOJI.match(form) or ADDRESS.fullmatch(form.translate(NARROW)))
