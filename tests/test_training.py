@@ -1,3 +1,4 @@
+import copy
 import json
 import os
 import shutil
@@ -22,6 +23,7 @@ from csdg_allennlp.graphs.scoring import graph_counts, graph_metrics, total
 from csdg_allennlp.knowledge.annotator import Annotator
 from csdg_allennlp.knowledge.index import KnowledgeIndex, write_index
 from csdg_allennlp.plugin.archives import open_archive
+from csdg_allennlp.plugin.training.averaging import AverageWithStart
 from tests.support import (
     ROOT,
     TINY_GRAPHS,
@@ -277,6 +279,32 @@ def test_a_warm_start_copies_rows_by_name_and_outlives_its_source(tiny, tmp_path
         )
 
     assert all(map(torch.equal, weights(before), weights(after)))
+
+
+def test_the_stored_embedder_is_averaged_with_its_start(tiny, tmp_path):
+    def weights(name, averaging=""):
+        (tmp_path / name).mkdir()
+        changes = f"model+: {{initializer: {{archive: '{tiny}'}}}},"
+        changes += f"trainer+: {{num_epochs: 1, {averaging}}}"
+        return open_archive(train(TINY, tmp_path / name, changes))[0].state_dict()
+
+    start, plain = open_archive(tiny)[0].state_dict(), weights("plain")
+    averaged = weights("averaged", "moving_average: {type: 'with_start', share: 0.25}")
+    assert sum(not start[key].equal(plain[key]) for key in start if "embedder." in key) > 10
+    for key in start.keys() - {"format_version"}:
+        share = 0.25 if key.startswith("embedder.") else 0
+        torch.testing.assert_close(averaged[key], plain[key].lerp(start[key], share))
+
+
+def test_averaging_goes_on_with_the_models_weights_after_recovery():
+    weight = torch.ones(1)
+    stored = copy.deepcopy(AverageWithStart([("embedder.a", weight)]).state_dict())
+    recovered = AverageWithStart([("embedder.a", weight.fill_(5))])
+    recovered.load_state_dict(stored)
+    recovered.assign_average_value()
+    assert weight.item() == 3
+    recovered.restore()
+    assert weight.item() == 5
 
 
 def test_a_warm_start_gives_each_feature_its_own_columns(best, tmp_path):
