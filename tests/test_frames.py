@@ -70,6 +70,15 @@ def summary(sentence):
         ),
         ("他/PN/2Exp 病/VV/4eCau 没/AD/4mNeg 来/VV/0Root", "病 Exp=他; ¬来 Exp*=他"),
         ("不/AD/2mNeg 能/VV/4mMod 不/AD/4mNeg 去/VV/0Root", "去 "),
+        (
+            "看/VV/0Root 法/NN/1Cont （/PU/5mPunc “/PU/5mPunc 新法/NN/2eEqu"
+            " ”/PU/5mPunc ）/PU/5mPunc 。/PU/1mPunc",
+            "看 Cont=法（“新法”）",
+        ),
+        (
+            "看/VV/0Root “/PU/4mPunc 《/PU/4mPunc 家/NR/7Nmod 》/PU/4mPunc ”/PU/4mPunc 剧/NN/1Cont",
+            "看 Cont=“《家》”剧",
+        ),
         ("无法/VV/2mMod 去/VV/0Root", "¬去 "),
         ("厂/NN/2Aft 预备/VV/0Root 搬/VV/2dCont", "预备 Aft=厂 Cont=搬; 搬 Agt*=厂"),
         ("读/VV/0Root 《/PU/3mPunc 家/NR/1Cont 》/PU/3mPunc", "读 Cont=家"),

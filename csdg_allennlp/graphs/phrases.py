@@ -1,11 +1,14 @@
 """A graph's words as phrases."""
 
+from collections import Counter
+
 from csdg_allennlp.graphs.pos_tags import is_predicate_tag
 from csdg_allennlp.graphs.scoring import is_punctuation
 from csdg_allennlp.graphs.sentence import Arc, Sentence, Word
 
 CONJUNCTS = ("eCoo", "eSelt")
 _PAIRS = dict(zip("“‘「『（(《〈【[", "”’」』）)》〉】]", strict=True))
+_OPENERS = {closer: opener for opener, closer in _PAIRS.items()}
 _LOOSE = ("mPunc", "mConj", "mPars")
 
 
@@ -75,11 +78,12 @@ class Phrases:
         particles = ["mTone"] if is_predicate_tag(words[head - 1].pos) else ["mTone", "mAux"]
         while last > head and is_loose(last, *particles):
             last -= 1
-        # A quote or a bracket stays where its partner is inside.
-        forms = [word.form for word in words[first - 1 : last]]
-        if first > 1 and (closer := _PAIRS.get(opener := words[first - 2].form)):
-            first -= forms.count(closer) > forms.count(opener)
-        if last < len(words):
-            closer = words[last].form
-            last += sum(_PAIRS.get(form) == closer for form in forms) > forms.count(closer)
+        # Quotes and brackets stay where their partners are inside.
+        forms = Counter(word.form for word in words[first - 1 : last])
+        while first > 1 and forms[_PAIRS.get(mark := words[first - 2].form, mark)] > forms[mark]:
+            first, forms[mark] = first - 1, forms[mark] + 1
+        while (
+            last < len(words) and forms[_OPENERS.get(mark := words[last].form, mark)] > forms[mark]
+        ):
+            last, forms[mark] = last + 1, forms[mark] + 1
         return words[first - 1], words[last - 1]

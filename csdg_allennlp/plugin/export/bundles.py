@@ -107,7 +107,7 @@ def _for_torch(model: CsdgParser, archive: StrPath) -> dict[str, Any]:
     vocabulary = {name: tags_of(model.vocab, name) for name in namespaces}
     vocabulary[TASKS] = [name for name in model.network.heads if "-" not in name]
     assert model.network.subwords
-    description = dict(model.network.subwords.description, model_name=_ITSELF)
+    description: dict[str, Any] = model.network.subwords.description | {"model_name": _ITSELF}
     description["config"].pop("_name_or_path", None)
     return {
         "config.json": with_files_from(_ITSELF, stored_config(archive)),
