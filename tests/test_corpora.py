@@ -55,6 +55,11 @@ def test_each_format_gives_the_layers_that_it_marks(content, words, names, tmp_p
         ("小猫在院子里睡着了。\n小狗在公园里跑来跑去。", ":1: this is plain text"),
         ('{"text": "猫"}', ':1: the record has no "words" or "entities"'),
         (JSON % '{"start": 2, "end": 4, "type": "x"}', ":1: the entities at 2 and 3 overlap"),
+        (
+            JSON % '{"start": "0", "end": 2}',
+            ":1: an entity's start must be a whole number, not '0'",
+        ),
+        (JSON % '{"start": 0, "end": 1.5}', ":1: an entity's end must be a whole number, not 1.5"),
         (JSON % '{"start": 5, "end": 6, "type": "x"}', ":1: the entity from 5 to 6 is not inside"),
         (JSON % '{"start": 0, "end": 1, "type": "x", "text": "小安"}', "ends are exclusive"),
         ('{"words": ["猫"], "soft": {"version": 1, "pos": [[2, "NN", 1]]}}', "do not fit"),
@@ -101,3 +106,8 @@ def test_corpora_mix_by_weight(stream, monkeypatch):
     assert times == {(paths[0], 2): 5, (paths[1]["path"], 6): 4, (paths[2]["path"], 1): 8}
     with pytest.raises(InputError, match="needs the token_batches loader"):
         list(reader.read(paths))
+
+
+def test_offsets_may_be_written_as_pandas_does(tmp_path):
+    (sentence,) = read(JSON % '{"start": 0.0, "end": 2.0, "type": "human"}', tmp_path)
+    assert sentence.names == NAMES and sentence.entities[0].text == "小安"

@@ -122,13 +122,9 @@ def _names(entries: Any, text: str | None, sentence: Sentence) -> list[Span]:
         raise InputError('"entities" needs the "text" that its offsets and the words are from')
     names = set()
     for entry in entries:
-        start, end = entry.get("start"), entry.get("end")
-        if (
-            type(start) is not int
-            or type(end) is not int
-            or not 0 <= start < end <= len(text or "")
-        ):
-            raise InputError(f"the entity from {start!r} to {end!r} is not inside the text")
+        start, end = (_whole(entry.get(key), f"an entity's {key}") for key in ("start", "end"))
+        if not 0 <= start < end <= len(text or ""):
+            raise InputError(f"the entity from {start} to {end} is not inside the text")
         name = sentence.text[start:end]
         if entry.get("text", name) != name or name.isspace():
             raise InputError(f"the entity from {start} to {end} spans {name!r}; ends are exclusive")
@@ -159,13 +155,20 @@ def _word(number: int, entry: dict[str, Any], length: int) -> Word:
     if not isinstance(arcs, list) or not all(isinstance(arc, Mapping) for arc in arcs):
         raise InputError(f"heads of word {number} must be a list of objects")
     for arc in arcs:
-        head = arc.get("head")
-        if type(head) is not int or not 0 <= head <= length:
-            raise InputError(f"head {head!r} of word {number} is out of range")
+        head = _whole(arc.get("head"), f"a head of word {number}")
+        if not 0 <= head <= length:
+            raise InputError(f"head {head} of word {number} is out of range")
         shares = [_share(arc, key, number) for key in ("probability", "confidence")]
         label = check_label(_cell(arc.get("label"), f"label of word {number}"))
         word.heads.append(Arc(head, label, *shares))
     return word
+
+
+def _whole(value: Any, name: str) -> int:
+    """pandas writes 3 as 3.0 in a column with gaps."""
+    if type(value) is int or (type(value) is float and value.is_integer()):
+        return int(value)
+    raise InputError(f"{name} must be a whole number, not {value!r}")
 
 
 def _share(arc: Mapping[str, Any], key: str, number: int) -> float | None:
