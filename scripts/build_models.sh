@@ -25,8 +25,18 @@ train paper
 train teacher
 [ -e teacher.csdg ] || csdg export teacher/model.tar.gz -o teacher.csdg
 
-python "$scripts/choose_text.py" data 1 > text-1.txt
-teach taught-1.jsonl text-1.txt --input lines --model teacher.csdg --graph-model first.csdg
+for round in 1 2; do
+  python "$scripts/choose_text.py" data $round > text-$round.txt
+  teach taught-$round.jsonl text-$round.txt --input lines --model teacher.csdg --graph-model first.csdg
+done
 
 train student
-csdg export student/model.tar.gz --dev data/semeval16/{news,text}.dev.conll -o "$bundle"
+[ -e student.csdg ] || csdg export student/model.tar.gz -o student.csdg
+
+# On stories, the two small models together come close to the teacher, in a quarter of its time.
+awk '!seen[$0]++ && FILENAME ~ /^data/' text-{1,2}.txt data/raw/{stories,prose}.txt > stories.txt
+teach taught-stories.jsonl stories.txt --input lines --model student.csdg --model first.csdg
+
+train graduate
+python "$scripts/average.py" graduate student/model.tar.gz averaged.tar.gz
+csdg export averaged.tar.gz --dev data/semeval16/{news,text}.dev.conll -o "$bundle"

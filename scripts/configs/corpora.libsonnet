@@ -4,6 +4,7 @@
   // The same with knowledge tags.
   tagged(split):: ['%s.%s.conll' % [domain, split] for domain in ['news', 'text']],
   silver_and_gold(times):: ['silver.conll'] + std.repeat(self.tagged('train'), times),
+  names(sets):: ['data/names/%s.train.jsonl' % set for set in sets],
   // Corpora whose missing layers the first model has filled in.
   filled(names):: ['filled/%s.jsonl' % name for name in names],
   // A data path from [passes in all, path] or [passes in all, path, convention].

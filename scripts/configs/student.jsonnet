@@ -1,8 +1,7 @@
-// The default model: the first model, further trained on the teacher's answers and on gold data.
+// The first model, further trained on the teacher's answers and on gold data.
 local corpora = import 'corpora.libsonnet';
 local common = import 'training_configs/common.libsonnet';
 local epochs = 4;
-local names(sets) = ['data/names/%s.train.jsonl' % set for set in sets];
 
 (import 'training_configs/small.jsonnet') {
   embedder+:: { weights: 'random', piece_dropout: 0.03, architecture+: { hidden_dropout_prob: 0 } },
@@ -11,8 +10,8 @@ local names(sets) = ['data/names/%s.train.jsonl' % set for set in sets];
     [1.6, 'taught-1.jsonl'],
     [5, corpora.gold('train')],
     [3, corpora.filled(['gcdt', 'medicine', 'patents'])],
-    [0.7, names(['msra'])],
-    [3, names(['clue', 'wikipedia', 'weibo'])],
+    [0.7, corpora.names(['msra'])],
+    [3, corpora.names(['clue', 'wikipedia', 'weibo'])],
   ]),
   validation_data_path: corpora.gold('dev') + ['data/names/wikipedia.dev.jsonl'],
   model+: {
