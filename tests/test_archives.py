@@ -191,6 +191,14 @@ def test_torch_rebuilds_a_bundle_exactly(name, request, tmp_path, csdg):
     assert b"fixtures/" not in path.read_bytes()
 
 
+def test_an_archive_that_tar_packed_again_is_exported(tiny, tmp_path, csdg):
+    run("tar", "-xzf", tiny, "-C", tmp_path)
+    packed = shutil.make_archive(f"{tmp_path}-again", "gztar", tmp_path)  # names start with ./
+    for archive, name in (tiny, "first"), (packed, "second"):
+        assert csdg("export", archive, "-o", tmp_path / name)[0] == 0
+    assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()
+
+
 def test_the_default_model_runs_on_torch_as_it_would_on_a_gpu(parser):
     on_torch = Parser(rebuilt_engine(Bundle(DEFAULT_MODEL), UserDictionary(), -1))
     texts = [sentence.text for sentence in GOLD[:5]]

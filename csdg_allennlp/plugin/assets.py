@@ -60,7 +60,7 @@ def local_path(location: str) -> str:
 def archive_member(path: StrPath, name: str) -> bytes | None:
     """It reads no further than that member."""
     with tarfile.open(path, "r|gz") as archive:
-        found = (archive.extractfile(one) for one in archive if one.name == name)
+        found = (archive.extractfile(one) for one in archive if Path(one.name) == Path(name))
         return file.read() if (file := next(found, None)) else None
 
 

@@ -1,4 +1,4 @@
-"""Averaging a fine-tuned encoder with the one that it started as (Wortsman et al., 2022)."""
+"""Averaging a fine-tuned encoder with the one that it started as."""
 
 from collections.abc import Iterable
 from typing import Any
