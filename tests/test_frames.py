@@ -127,3 +127,32 @@ def test_any_graph_gives_roles_that_lie_in_its_text(entries):
         for role in frame.roles:
             assert sentence.text[role.start : role.end] == role.text
             assert role.start <= role.head.start < role.end and role.head is not frame.predicate
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "expected"),
+    [
+        (
+            "省/NN/2Nmod 水/NN/5Agt 和/CC/4mConj 电局/NN/2eCoo 说/VV/0Root",
+            "水和电局",
+            "说 Agt=省水和电局",
+        ),
+        (
+            "猫/NN/5Agt 和/CC/3mConj 狗/NN/1eCoo 店/NN/5mAux 开/VV/0Root",
+            "狗店",
+            "开 Agt=猫 Agt=狗店",
+        ),
+        ("读/VV/0Root 猫/NN/3Agt 来/VV/1dCont", "猫来", "读 Cont=猫来; 来 Agt=猫"),
+    ],
+)
+def test_a_role_holds_all_of_a_name_and_holds_it_once(text, name, expected):
+    sentence = graph(text)
+    start = sentence.text.index(name)
+    sentence.names = [(start, start + len(name), "organization")]
+    assert summary(sentence) == expected
+
+
+def test_a_range_of_time_keeps_its_two_ends():
+    sentence = graph("三/NT/4Tini 至/CC/3mPrep 五月/NT/4Tfin 休息/VV/0Root")
+    sentence.names = [(0, 4, "time")]
+    assert summary(sentence) == "休息 Tini=三 Tfin=五月"

@@ -279,12 +279,28 @@ def test_parsing_leaves_no_telemetry(tmp_path):
         "学习[C#]语言",
         "感染[COVID-19]病毒",
         "球员[迈克尔·乔丹]来了",
+        "总统[乔治·W·布什]来了",
+        "作家[C.S.]刘易斯的书",
+        "纪念[五·一二]地震",
+        "利润率为[-3.2%]左右",
+        "请拨[021-87654321]咨询",
+        "时速[120km/h]以上",
     ],
 )
 def test_words_that_are_always_whole(parser, marked):
     assert marked[marked.index("[") + 1 : marked.index("]")] in forms(
         parser(marked.replace("[", "").replace("]", ""))
     )
+
+
+def test_a_middle_dot_outside_a_name_is_a_word(parser):
+    (sentence,) = parser("安娜·施密特参加“绿色出行·共建家园”活动")
+    assert [form for form in forms([sentence]) if "·" in form] == ["安娜·施密特", "·"]
+
+
+def test_a_latin_name_is_one_person(parser):
+    (sentence,) = parser("首席经济学家Laura Bennett表示，物价还会上涨。")
+    assert [(one.text, one.type) for one in sentence.entities] == [("Laura Bennett", "human")]
 
 
 @pytest.mark.parametrize("aside", ["👍👍", "https://a.org/b"])

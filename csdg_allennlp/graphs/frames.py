@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from csdg_allennlp.graphs.entity_words import word_types
@@ -15,6 +16,7 @@ SUBJECTS = frozenset(("Agt", "Exp", "Aft", "Poss"))
 OBJECTS = frozenset(("Pat", "Cont", "Prod", "Datv", "Belg", "Clas"))
 # Any word with one of these may be a predicate. Nouns have the others as modifiers.
 _CORE = (SUBJECTS | OBJECTS) - {"Poss", "Belg", "Clas"}
+_ID = attrgetter("id")
 _QUANTITIES = ("M", "CD", "NT")
 _NEGATIVE_MODALS = tuple("不能 不会 不可 不得 不应 不必 不用 不许 不准 无法 未能 没能".split())
 _NOT_NEGATIVE = "不得不 不能不 不仅 不但 除 除了".split()
@@ -81,6 +83,13 @@ class _Builder:
         self.text, self.phrases = sentence.text, Phrases(sentence)
         self.has_verbs = any(is_predicate_tag(word.pos) for word in sentence.words)
         self.types = word_types(sentence)
+        # By id, the words of the name that a word is in. A time may be a range with two roles.
+        self.names = {
+            word.id: one.words
+            for one in sentence.entities
+            if len(one.words) > 1 and one.type != "time"
+            for word in one.words
+        }
 
     def frame(self, word: Word) -> Frame | None:
         below = self.phrases.below[word.id]
@@ -133,6 +142,9 @@ class _Builder:
             if any(role.head is word for role in frame.roles):
                 continue
             first, last = self.phrases.extent(word, frame.predicate, is_clause)
+            name = self.names.get(word.id)
+            if name and not name[0].id <= frame.predicate.id <= name[-1].id:
+                first, last = min(first, name[0], key=_ID), max(last, name[-1], key=_ID)
             confidence = arc.probability if arc.confidence is None else arc.confidence
             role = Role(
                 label,
@@ -143,7 +155,18 @@ class _Builder:
                 None if is_clause else self.types.get(word.id),
                 joint(confidence, link and link.confidence),
             )
-            frame.roles.append(role)
+            self._add_once(frame, role)
+
+    def _add_once(self, frame: Frame, role: Role) -> None:
+        """The parts of 文化和旅游部 are one role, under the head of the last."""
+        name = self.names.get(role.head.id)
+        for index, other in enumerate(frame.roles if name else ()):
+            start, end = min(role.start, other.start), max(role.end, other.end)
+            if self.names.get(other.head.id) is name and not start <= frame.predicate.start < end:
+                last = max(role, other, key=lambda one: one.head.id)
+                frame.roles[index] = last._replace(text=self.text[start:end], start=start, end=end)
+                return
+        frame.roles.append(role)
 
 
 def stated_frames(sentence: Sentence) -> tuple[dict[int, Frame], Phrases]:

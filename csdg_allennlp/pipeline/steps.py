@@ -19,6 +19,7 @@ from csdg_allennlp.pipeline.listed_names import add_names, add_other_types, tag_
 from csdg_allennlp.pipeline.spec import FIRST_TAG, MISSING, UNKNOWN, ModelSpec, Network, Values
 from csdg_allennlp.text.batching import pad, pad_with_mask
 from csdg_allennlp.text.dictionary import Matcher, UserDictionary
+from csdg_allennlp.text.name_rules import parting_dots, whole_names
 from csdg_allennlp.text.pieces import Pieces, PieceTokenizer, through_windows
 from csdg_allennlp.text.segmentation import word_ranges
 from csdg_allennlp.text.units import Units, units_of
@@ -37,6 +38,10 @@ class Job(NamedTuple):
     def of_units(self, scores: np.ndarray) -> np.ndarray:
         """From a head's scores of the pieces, those of each unit's first."""
         return scores[self.pieces.bounds[:-1]]
+
+    def name_scores(self, values: Values, row: int) -> np.ndarray:
+        """(units, tags), from the values of the batch that has this job in `row`."""
+        return self.of_units(values["entities"][row])[:, FIRST_TAG:]
 
     def word_bounds(self) -> list[int]:
         if self.units is None:
@@ -75,8 +80,7 @@ class Steps:
         for row, job in enumerate(jobs):
             job.sentence.names = None
             if self.spec.entity_tags:
-                scores = job.of_units(values["entities"][row])[:, FIRST_TAG:]
-                mark_names(job, self.spec.name_decoder(scores))
+                mark_names(job, self.spec.name_decoder(job.name_scores(values, row)))
         self.analyse_words([job.sentence for job in jobs], self.pool(jobs, values))
         for job in jobs if self.spec.entity_tags else ():
             add_other_types(job.sentence, self.spec.entity_tags)
@@ -118,16 +122,19 @@ class Steps:
         """Encode, and give raw text its words. Without a head for them, each unit is one."""
         values = self.encode(jobs)
         logits = values.get("words", np.ones(values["states"].shape[:2]))
-        for job, own in zip(jobs, logits, strict=True):
+        for row, job in enumerate(jobs):
             if not job.sentence.words:
-                self.split_words(job, job.of_units(own))
+                self.split_words(job, job.of_units(logits[row]), values, row)
         return values
 
-    def split_words(self, job: Job, logits: np.ndarray) -> None:
+    def split_words(self, job: Job, logits: np.ndarray, values: Values, row: int) -> None:
         """From the logit of each unit's starting a word, which it overwrites."""
         assert job.units
         text, units, words = job.sentence.text, job.units.spans, job.sentence.words
         apply_rules(text, units, logits)
+        if tags := self.spec.entity_tags:
+            for dot in parting_dots(text, units, job.name_scores(values, row), tags[FIRST_TAG:]):
+                logits[dot : dot + 2] = np.inf
         listed = []
         if self.dictionary.words or self.names:
             names = self.names.lookup if self.names else None
@@ -217,6 +224,5 @@ def mark_names(job: Job, spans: Sequence[tuple[int, int, str]]) -> None:
     """From spans of units."""
     assert job.units
     units = job.units.spans
-    job.sentence.names = [
-        (units[first][0], units[stop - 1][1], kind) for first, stop, kind in spans
-    ]
+    names = [(units[first][0], units[stop - 1][1], kind) for first, stop, kind in spans]
+    job.sentence.names = whole_names(job.sentence, names)

@@ -126,7 +126,7 @@ def _teach_words(passes: Sequence[_Pass], row: int) -> None:
     starts = _unit_starts(job)
     logits = [jobs[row].of_units(v["words"][row]) for _, jobs, v in passes if "words" in v]
     mean = sigmoid(np.array(logits)).mean(0) if logits else np.ones(len(starts))
-    steps.split_words(job, mean - 0.5)
+    steps.split_words(job, mean - 0.5, passes[0].values, row)
     # Where a rule overrode the teachers, it is sure.
     chosen = np.isin(starts, [word.start for word in job.sentence.words])
     shares = np.where(chosen == (mean > 0.5), mean, chosen).round(3).tolist()
@@ -142,7 +142,7 @@ def _teach_names(passes: Sequence[_Pass], row: int, marked_types: frozenset[str]
     for steps, jobs, values in passes:
         own = _unit_starts(jobs[row])  # another tokenizer may leave a given word whole
         units = [bisect_right(own, start) - 1 for start in starts]
-        logits = jobs[row].of_units(values["entities"][row])[units, FIRST_TAG:]
+        logits = jobs[row].name_scores(values, row)[units]
         opinions.append((steps.spec.entity_tags[FIRST_TAG:], logits))
     mean, gold = _Distribution.mean(opinions), sentence.names
     mark_names(job, NameDecoder(mean.names)(np.log(mean.probabilities + 1e-12)))

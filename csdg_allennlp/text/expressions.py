@@ -8,7 +8,7 @@ from csdg_allennlp.graphs.script import simplified
 from csdg_allennlp.graphs.sentence import Sentence, Word
 from csdg_allennlp.text.word_rules import CLOCK, DATE, NARROW
 
-_NARROW = NARROW | str.maketrans("：＄", ":$")
+_NARROW = NARROW | str.maketrans("：＄−", ":$-")
 _DIGITS = r"[0-9]+(?:[,，][0-9]{3}(?![0-9]))*(?:\.[0-9]+)?"
 _NUMERALS = "零〇○一二两三四五六七八九十百千万亿"
 _NUMBER = (
@@ -17,16 +17,17 @@ _NUMBER = (
 )
 _TO = "[-~～—–至到] ?"
 _RANGE = rf"(?:{_NUMBER}{_TO})?{_NUMBER}"
+_SIGN = "(?:(?<![0-9%元])[-+±])?"
 _CURRENCY = (
     "(?:美|欧|日|港|澳|加|韩|新加坡|新西兰)?元(?:人民币|港币|新台币)?|人民币|港币|新?台币|美金|美分"
     "|英镑|(?:瑞士)?法郎|马克|卢布|卢比|泰铢|比索|里拉|块钱|[毛角分]钱"
 )
 _MONEY = (
     rf"(?:US|HK|NT)?[$¥￥€£] ?{_NUMBER}(?:{_CURRENCY})?|(?:人民币|港币|新台币) ?{_RANGE}元?"
-    rf"|{_RANGE}(?:[元块]{_NUMBER}[角毛](?:{_NUMBER}分)?钱?|{_CURRENCY}"
+    rf"|{_SIGN}{_RANGE}(?:[元块]{_NUMBER}[角毛](?:{_NUMBER}分)?钱?|{_CURRENCY}"
     r"|块(?=$|[，。！？；,!?]|就|左右|一[斤个份]))"
 )
-_PERCENT = rf"(?:(?<![0-9%])[-+])?{_RANGE}(?:[%‰]|个百分点)|[百千]分之{_NUMBER}"
+_PERCENT = rf"{_SIGN}{_RANGE}(?:[%‰]|个百分点)|[百千]分之{_NUMBER}"
 
 _YEAR = "(?:公元前?)?(?:[0-9]{4}|[零〇○一二三四五六七八九]{4}) ?(?:年(?!代)度?|财年)"
 _SMALL = "(?:[0-9]{1,2} ?|[一二两三四五六七八九十零]{1,3})"
@@ -59,7 +60,7 @@ _EXPRESSION = re.compile(
 _LENGTH_OF_TIME = re.compile(f"(?P<time>{_DURATION})")
 # Their first characters, which spare most words the patterns.
 _MAY_START = frozenset(
-    f"0123456789{_NUMERALS}数几半第$¥￥€£+-UHN人港新公大今明去前后当同次翌本年月元正腊上下这周星礼昨凌清早中傍晚深午"
+    f"0123456789{_NUMERALS}数几半第$¥￥€£+-±UHN人港新公大今明去前后当同次翌本年月元正腊上下这周星礼昨凌清早中傍晚深午"
 )
 # Alone, these are times only by their tag: 三点 is also three points, and 5号 a number.
 _AMBIGUOUS = re.compile(f"{_SMALL}[点号时日]")

@@ -1,0 +1,110 @@
+"""The rules that overrule a model's words and names, on scores that are wrong on purpose."""
+
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from csdg_allennlp import Sentence, Word
+from csdg_allennlp.text.name_rules import parting_dots, whole_names
+from csdg_allennlp.text.segmentation import unit_spans, word_ranges
+from csdg_allennlp.text.word_rules import apply_rules
+
+KINDS = {"h": "human", "o": "organization", "p": "place", "w": "literary_work"}
+
+
+def ruled_words(text, starts):
+    units = unit_spans(text)
+    logits = np.array([1.0 if starts(start) else -1.0 for start, _ in units])
+    apply_rules(text, units, logits)
+    spans = [(units[first][0], units[stop - 1][1]) for first, stop in word_ranges(logits > 0, [])]
+    return [Word(number, text[a:b], a, b) for number, (a, b) in enumerate(spans, 1)]
+
+
+@pytest.mark.parametrize(
+    ("guess", "expected"),
+    [
+        ("降 至 - 7 . 5 度", "降 至 -7.5 度"),
+        ("（ + 2 % ）", "（ +2% ）"),
+        ("5 万 - 8 万", "5 万 - 8 万"),
+        ("比分 3 -1", "比分 3 - 1"),
+        ("比分 3-1", "比分 3-1"),
+        ("A/ B 两组", "A / B 两组"),
+        ("5 mg / kg", "5mg/kg"),
+        ("拨 400 - 123 - 4567吧", "拨 400-123-4567 吧"),
+        ("T . S .艾略特", "T.S. 艾略特"),
+        ("T . S .Eliot", "T.S. Eliot"),
+        ("U . S . A 队", "U.S.A 队"),
+        ("“ 人 ”字形", "“ 人 ” 字形"),
+        ("约翰 · F . 肯", "约翰·F.肯"),
+    ],
+)
+def test_words(guess, expected):
+    starts = np.cumsum([0, *map(len, guess.split())])
+    words = ruled_words(guess.replace(" ", ""), lambda start: start in starts)
+    assert [word.form for word in words] == expected.split()
+
+
+def unmarked(marked):
+    """From text with `h[names]`, each after its type's letter."""
+    text, names = "", []
+    for kind, name, plain in re.findall(r"(.)\[(.*?)\]|(.)", marked):
+        if kind:
+            names.append((len(text), len(text) + len(name), KINDS[kind]))
+        text += name or plain
+    return text, names
+
+
+@pytest.mark.parametrize(
+    ("found", "expected"),
+    [
+        ("h[Ada] h[Lovelace]说", "h[Ada Lovelace]说"),
+        ("CEO h[Ada] van der Berg-Li说", "CEO h[Ada van der Berg-Li]说"),
+        ("Dr. Ian P. h[McKay]说", "Dr. h[Ian P. McKay]说"),
+        ("o[Intel] h[Ada]说", "o[Intel] h[Ada]说"),
+        ("o[Apple] Watch", "o[Apple] Watch"),
+        ("p[New] p[York]、p[Rome]", "p[New York]、p[Rome]"),
+        ("h[张三] h[李四] h[Ada]", "h[张三] h[李四] h[Ada]"),
+        ("o[AT]&o[T]和o[Disney]+", "o[AT&T]和o[Disney+]"),
+        ("见https://o[nasa].gov/a", "见https://nasa.gov/a"),
+        ("《p[中国]w[水法》]和p[长江]", "w[《中国水法》]和p[长江]"),
+        ("o[《晨报]》", "o[《晨报》]"),
+        ("《o[晨报]》", "《o[晨报]》"),
+    ],
+)
+def test_names(found, expected):
+    text, names = unmarked(found)
+    sentence = Sentence(text, ruled_words(text, lambda start: True))
+    assert (text, whole_names(sentence, names)) == unmarked(expected)
+
+
+@given(st.lists(st.sampled_from([*"猫《》 -.+1", "Ab", "C", " de "]), min_size=1), st.randoms())
+def test_whole_names_are_in_order_apart_and_on_units(parts, random):
+    text = "猫" + "".join(parts)
+    units = unit_spans(text)
+    ranges = word_ranges([True, *(random.random() < 0.6 for _ in units[1:])], [])
+    kinds = ["human", "place", None]
+    names = [(units[a][0], units[b - 1][1], k) for a, b in ranges if (k := random.choice(kinds))]
+    sentence = Sentence(text, ruled_words(text, lambda start: random.random() < 0.5))
+    whole = whole_names(sentence, names)
+    edges = [edge for start, end, _ in whole for edge in (start, end)]
+    assert edges == sorted(edges)
+    assert set(edges[::2]) <= {start for start, _ in units}
+    assert set(edges[1::2]) <= {end for _, end in units}
+
+
+@pytest.mark.parametrize(
+    ("text", "shares", "parted"),
+    [
+        ("甲·乙", [0.98, 0.01, 0.01], [1]),
+        ("甲·乙", [0.9, 0.09, 0.01], []),
+        ("甲·乙", [0.39, 0.01, 0.6], []),
+        ("五·四", [0.98, 0.01, 0.01], []),
+    ],
+)
+def test_a_dot_parts_words_only_where_no_name_is_likely(text, shares, parted):
+    scores, units = np.log([shares] * 3), unit_spans(text)
+    assert list(parting_dots(text, units, scores, ["O", "I-human", "I-place"])) == parted
+    assert not list(parting_dots(text, units, scores, ["O", "I-drug", "I-place"]))
