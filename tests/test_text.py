@@ -32,6 +32,12 @@ from csdg_allennlp.text.sentences import MAX_CHARACTERS, sentence_spans
         "“订单排到了明年。”这家工厂的负责人告诉记者。|他很忙。",
         "她称“不知情。”|警方仍在调查。",
         "他说“再见。”的时候哭了。",
+        "“不会涨价。”该公司再次承诺。|顾客放心了。",
+        "“慢点走。”奶奶叮嘱我们。",
+        "“真好。”|小林很开心。",
+        "气象台发布“今夜有暴雨。”|学校已停课。",
+        "他把“知足常乐。”这句话写了下来。",
+        "见http://a.cn/新闻?id=1吧。",
     ],
 )
 @pytest.mark.parametrize("script", ["t2s", "s2tw"])

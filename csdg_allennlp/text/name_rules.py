@@ -21,9 +21,9 @@ _LEAST_HUMAN = 0.02
 _MAY_BE_LATIN = re.compile("[A-Za-zＡ-Ｚａ-ｚ]")
 _LATIN_TERM = regex.compile(r"[\p{Latin}!-~]+")
 # Maria, O'Neill, McKay, Jean-Luc or an initial, but not CEO or Dr.
-_PART = r"(?:(?:\p{Lu}['’]|Ma?c|al-)?\p{Lu}\p{Ll}+(?:-\p{Latin}+)*|(?:\p{Lu}\.)+)"
+_PART = r"(?:(?:\p{Lu}['’]|Ma?c|al-)?\p{Lu}\p{Ll}+(?:-\p{Latin}+)*|(?:\p{Lu}\.)+)(?!\p{Latin})"
 _SPACE = " (?:(?:von|van|der|de|del|da|di|la|le|bin) )*"
-_FULL_NAME = regex.compile(rf"(?<!\p{{Latin}}){_PART}(?:{_SPACE}{_PART})++(?!\p{{Latin}})")
+_FULL_NAME = regex.compile(rf"(?<!\p{{Latin}}){_PART}(?:{_SPACE}{_PART})+")
 _TITLE = re.compile("《[^《》]*》")
 
 

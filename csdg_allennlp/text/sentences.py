@@ -21,12 +21,15 @@ _MARK = re.compile(
 _MORE_PUNCTUATION = re.compile(f"\\s*[，,、；;：:{_ENDS}]")
 _SAYING = (
     "[说道问答喊叫想称]|表示|强调|指出|认为|介绍|解释|补充|坦言|直言|感叹|感慨"
-    "|透露|回应|回忆|分析|建议|提醒|呼吁|告诉(?:记者|我们|我)"
+    "|透露|回应|回忆|分析|建议|呼吁|重申|告诫|声明|宣布|承诺|承认|坦承|表态|断言"
+    "|评价|评论|总结|预计|预测|判断|举例|提到|谈到|回复|留言|反驳|抱怨|吐槽|调侃|感言|嘀咕|自语"
+    "|(?:告诉|安慰|鼓励|叮嘱|嘱咐|吩咐|提醒|警告|问)(?:记者|大家|[我你他她]们?)?"
 )
 _SPEAKER = re.compile(f'[^{_ENDS}“「"：:，,]{{1,40}}(?:{_SAYING})[道说着]?[{_ENDS}，,]')
 # After 喊着 or 叫道 without a colon, the sentence may well go on.
 _BEFORE_SPEECH = re.compile(f"(?:[：:，, \u3000]|(?![喊叫想])(?:{_SAYING}))$")
-_SPEECH_GOES_ON = re.compile("的(?![确士])|[时后][，,]|之[后类]|[就便]")
+_SPEECH_GOES_ON = re.compile("的(?![确士])|[时后][，,]|之[后类]|[就便]|这[句番]|等[，,。字话]")
+_QUERY = re.compile("[?][A-Za-z0-9_]+=")
 _BLANK = re.compile(r"\s*")
 _STRAY_CLOSERS = re.compile("[”’」』）)》〉】〕]*")
 _CUTS = [
@@ -67,6 +70,8 @@ def _sentence_ends(text: str, start: int, stop: int) -> Iterator[int]:
         if open_marks and symbol == open_marks[-1][0]:
             _, opened = open_marks.pop()
             is_speech = opened == start or _BEFORE_SPEECH.search(text, max(opened - 4, 0), opened)
+            # Words quoted within a sentence keep a ！ or a ？, but no full stop.
+            is_speech = is_speech or text[end - 2] == "。"
             if open_marks or not is_speech or text[end - 2] not in _ENDS + "…":
                 continue
             if symbol not in _QUOTE_CLOSERS and opened != start:
@@ -99,7 +104,8 @@ def _sentence_ends(text: str, start: int, stop: int) -> Iterator[int]:
 def _is_query_mark(text: str, end: int) -> bool:
     """Whether the mark before `end` is the ? of a URL."""
     around = text[max(end - 2, 0) : end + 1]
-    return len(around) == 3 and around[1] == "?" and around.isascii() and around[2].isalnum()
+    is_latin = len(around) == 3 and around[1] == "?" and around.isascii() and around[2].isalnum()
+    return is_latin or bool(_QUERY.match(text, end - 1))
 
 
 def _cut(text: str, start: int) -> int:

@@ -18,7 +18,13 @@ _HAN = "[一-鿿]"
 DOTS = "·•・‧"
 _URL_PART = r"[A-Za-z0-9\-._~:/?#@!$&*+,;=%|]"
 _URL_END = r"[A-Za-z0-9/_=#%&~-]"
-_URL_REST = rf"(?:{_URL_PART}|\([A-Za-z0-9_,.%-]*\))*(?:{_URL_END}|\([A-Za-z0-9_,.%-]*\))"
+# Chinese may just follow a URL. It is in it where the URL goes on, or cannot be over.
+_URL_GROUP = (
+    r"\([A-Za-z0-9_,.%-]*\)"
+    rf"|(?<=[/=]){_HAN}++(?=[/?&#][A-Za-z0-9]|\.html)"
+    rf"|(?:(?<==)|(?<=/wiki/)|(?<=/item/)){_HAN}++"
+)
+_URL_REST = rf"(?:{_URL_PART}|{_URL_GROUP})*(?:{_URL_END}|{_URL_GROUP})"
 _DOMAIN = r"[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*\.(?:com|cn|org|net|edu|gov)(?:\.[a-z]{2})?"
 ADDRESS = re.compile(
     rf"(?:(?i:https?|ftp)://|www\.){_URL_REST}"
@@ -26,12 +32,17 @@ ADDRESS = re.compile(
     rf"|(?<![A-Za-z0-9.-]){_DOMAIN}/(?:{_URL_REST})?"
 )
 _LATIN = r"[A-Za-z0-9]"
-DATE = r"[0-9]{4}(?P<mark>[-/.])[01]?[0-9](?P=mark)[0-3]?[0-9]"  # 2025-03-18
 CLOCK = "[0-2]?[0-9][:：][0-5][0-9](?:[:：][0-5][0-9])?"  # 14:30
+DATE = (  # 2025-03-18, 2025-03-18T14:30Z, 18/03/2025
+    r"(?:[0-9]{4}(?P<mark>[-/.])[01]?[0-9](?P=mark)[0-3]?[0-9]"
+    rf"(?:T{CLOCK}(?:\.[0-9]+)?(?:Z|[-+]{CLOCK})?)?"
+    r"|[0-3]?[0-9](?P<other>[-/.])[0-3]?[0-9](?P=other)(?:19|20)[0-9]{2})"
+)
 # Each is one word.
 _WHOLE = re.compile(
     rf"{ADDRESS.pattern}"
-    rf"|(?<![0-9])(?:{DATE}|{CLOCK})(?![0-9])"
+    rf"|(?<![0-9])(?:{DATE}|{CLOCK}|(?:19|20)[0-9]{{2}}-(?:0[1-9]|1[0-2]))(?![0-9])"
+    rf"|(?<![A-Za-z0-9.])[0-9]+(?:\.[0-9]+)?[eE][-+][0-9]+"  # 1e-5
     r"|(?<![0-9-])(?:0[0-9]{2,3}-[0-9]{7,8}|(?:[48]00|1[3-9][0-9])(?:-[0-9]{3,4}){2})(?![0-9-])"
     rf"|(?<![A-Za-z0-9.])(?:[A-Z]\.){{2,}}+(?![a-z0-9]|[A-Z](?![a-z]))"  # J.K.
     r"|(?<![A-Za-z0-9.第])(?:(?:1[0-9]|20)[0-9]{2}年(?![代度])|(?:1[0-2]|0?[1-9])月份?"
@@ -44,7 +55,7 @@ _WHOLE = re.compile(
 _UNBROKEN = re.compile(
     rf"(?<!{_LATIN}){_LATIN}*[A-Za-z]/(?:[shdLlgm]|min|kg|m[lL])(?!{_LATIN})"
     r"|(?<![0-9])(?:[0-9]{2,4}年(?=[代度])"
-    r"|(?:[0-9]{1,3}(?:[,，][0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]+)*[%‰]?)"
+    r"|(?:[0-9]{1,3}(?:[,，][0-9]{3})+(?![0-9])|[0-9]+)(?:[./][0-9]+)*[%‰]?)"
     rf"|{_HAN}(?:[{DOTS}](?:[A-Z][{DOTS}.])*{_HAN})+"
 )
 # After other characters it is a dash: 10万-20万, 歼-20.
