@@ -12,7 +12,7 @@ from csdg_allennlp.text.name_rules import parting_dots, whole_names
 from csdg_allennlp.text.segmentation import unit_spans, word_ranges
 from csdg_allennlp.text.word_rules import apply_rules
 
-KINDS = {"h": "human", "o": "organization", "p": "place", "w": "literary_work"}
+KINDS = {"h": "human", "o": "organization", "p": "place", "w": "literary_work", "d": "drug"}
 
 
 def ruled_words(text, starts):
@@ -72,7 +72,9 @@ def unmarked(marked):
         ("CEO h[Ada] van der Berg-Li说", "CEO h[Ada van der Berg-Li]说"),
         ("Dr. Ian P. h[McKay]说", "Dr. h[Ian P. McKay]说"),
         ("o[Intel] h[Ada]说", "o[Intel] h[Ada]说"),
-        ("o[Apple] Watch", "o[Apple] Watch"),
+        ("o[Acme] Steel Works的", "o[Acme Steel Works]的"),
+        ("o[IBM] o[UK]", "o[IBM UK]"),
+        ("d[Aspirin] d[Insulin] Plus", "d[Aspirin] d[Insulin] Plus"),
         ("p[New] p[York]、p[Rome]", "p[New York]、p[Rome]"),
         ("h[张三] h[李四] h[Ada]", "h[张三] h[李四] h[Ada]"),
         ("o[AT]&o[T]和o[Disney]+", "o[AT&T]和o[Disney+]"),

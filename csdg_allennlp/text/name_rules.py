@@ -14,11 +14,12 @@ from csdg_allennlp.graphs.sentence import Sentence
 from csdg_allennlp.text.word_rules import DOTS, is_aside
 
 _HUMAN = "human"
+_PROPER = (_HUMAN, "place", "organization", "literary_work")
 _NUMERAL = "[一二三四五六七八九十]"  # a dot between two is in a date: 九·一八
 _DOT = re.compile(f"(?!(?<={_NUMERAL}).{_NUMERAL})(?<=[一-鿿])[{DOTS}](?=[一-鿿])")
 # On raw news, the people that the head misses still get this probability. Slogans get less.
 _LEAST_HUMAN = 0.02
-_MAY_BE_LATIN = re.compile("[A-Za-zＡ-Ｚａ-ｚ]")
+_MAY_APPLY = re.compile("[A-Za-zＡ-Ｚａ-ｚ《]")
 _LATIN_TERM = regex.compile(r"[\p{Latin}!-~]+")
 # Maria, O'Neill, McKay, Jean-Luc or an initial, but not CEO or Dr.
 _PART = r"(?:(?:\p{Lu}['’]|Ma?c|al-)?\p{Lu}\p{Ll}+(?:-\p{Latin}+)*|(?:\p{Lu}\.)+)(?!\p{Latin})"
@@ -42,13 +43,13 @@ def parting_dots(
 
 
 def whole_names(sentence: Sentence, names: list[Span]) -> list[Span]:
-    """Complete the Latin names and the titles that were found in part."""
+    """Complete the Latin names and titles found in part. Users' own types stay as they are."""
     text = sentence.text
-    if names and _MAY_BE_LATIN.search(text):
-        names = _full_names(text, _joined(text, _whole_terms(sentence, names)))
-    if names and "《" in text:
-        names = _whole_titles(text, names)
-    return names
+    if not names or not _MAY_APPLY.search(text):
+        return names
+    proper = _whole_terms(sentence, [name for name in names if name[2] in _PROPER])
+    whole = _whole_titles(text, _full_names(text, _joined(text, proper)))
+    return merged_spans([name for name in names if name[2] not in _PROPER], whole)
 
 
 def _whole_terms(sentence: Sentence, names: Sequence[Span]) -> Iterator[Span]:
@@ -66,12 +67,13 @@ def _whole_terms(sentence: Sentence, names: Sequence[Span]) -> Iterator[Span]:
 
 
 def _full_names(text: str, names: list[Span]) -> list[Span]:
-    """A person takes the capitalised words beside it, unless they hold another kind of name."""
+    """A name takes the capitalised words beside it, unless they hold another type of name."""
     for match in _FULL_NAME.finditer(text):
         start, end = match.span()
         parts = [name for name in names if name[0] < end and start < name[1]]
-        if parts and all(kind == _HUMAN for *_, kind in parts):
-            names = merged_spans([(min(start, parts[0][0]), max(end, parts[-1][1]), _HUMAN)], names)
+        if len({kind for *_, kind in parts}) == 1:
+            whole = min(start, parts[0][0]), max(end, parts[-1][1]), parts[0][2]
+            names = merged_spans([whole], names)
     return names
 
 
