@@ -142,6 +142,11 @@ def test_any_graph_gives_roles_that_lie_in_its_text(entries):
             "狗店",
             "开 Agt=猫 Agt=狗店",
         ),
+        (
+            "读/VV/0Root 《/PU/3mPunc 猫/NN/1Cont 与/CC/5mConj 狗/NN/3eCoo 》/PU/5mPunc",
+            "《猫与狗》",
+            "读 Cont=猫与狗",
+        ),
         ("读/VV/0Root 猫/NN/3Agt 来/VV/1dCont", "猫来", "读 Cont=猫来; 来 Agt=猫"),
     ],
 )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 from csdg_allennlp.graphs.entity_words import word_types
@@ -16,7 +15,6 @@ SUBJECTS = frozenset(("Agt", "Exp", "Aft", "Poss"))
 OBJECTS = frozenset(("Pat", "Cont", "Prod", "Datv", "Belg", "Clas"))
 # Any word with one of these may be a predicate. Nouns have the others as modifiers.
 _CORE = (SUBJECTS | OBJECTS) - {"Poss", "Belg", "Clas"}
-_ID = attrgetter("id")
 _QUANTITIES = ("M", "CD", "NT")
 _NEGATIVE_MODALS = tuple("不能 不会 不可 不得 不应 不必 不用 不许 不准 无法 未能 没能".split())
 _NOT_NEGATIVE = "不得不 不能不 不仅 不但 除 除了".split()
@@ -141,10 +139,8 @@ class _Builder:
                 continue
             if any(role.head is word for role in frame.roles):
                 continue
-            first, last = self.phrases.extent(word, frame.predicate, is_clause)
-            name = self.names.get(word.id)
-            if name and not name[0].id <= frame.predicate.id <= name[-1].id:
-                first, last = min(first, name[0], key=_ID), max(last, name[-1], key=_ID)
+            name = self.names.get(word.id, ())
+            first, last = self.phrases.extent(word, frame.predicate, is_clause, name)
             confidence = arc.probability if arc.confidence is None else arc.confidence
             role = Role(
                 label,

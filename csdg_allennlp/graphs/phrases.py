@@ -1,6 +1,7 @@
 """A graph's words as phrases."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from csdg_allennlp.graphs.pos_tags import is_predicate_tag
 from csdg_allennlp.graphs.scoring import is_punctuation
@@ -32,12 +33,15 @@ class Phrases:
                     frontier.append(word)
         return list(found.values())
 
-    def extent(self, head: Word, predicate: Word, is_clause: bool) -> tuple[Word, Word]:
+    def extent(
+        self, head: Word, predicate: Word, is_clause: bool, name: Sequence[Word] = ()
+    ) -> tuple[Word, Word]:
         """The first and last word of the unbroken run under `head` that leaves out `predicate`.
 
         A noun's phrase stops short of its conjuncts, and of clauses that merely follow it.
+        It holds all of the `name` that `head` is in, unless the predicate is in that too.
         """
-        if not self.below[head.id]:
+        if not self.below[head.id] and not name:
             return head, head
         inside, frontier = {head.id: ""}, [head.id]
         while frontier:
@@ -55,7 +59,10 @@ class Phrases:
             first -= 1
         while last + 1 in inside or self._is_gap(last + 1, last + 2, inside):
             last += 1
-        return self._trimmed(first, last, head.id, inside, is_clause)
+        ids = [*self._trimmed(first, last, head.id, inside, is_clause)]
+        if not any(word is predicate for word in name):
+            ids += (word.id for word in name if not is_punctuation(word.form))
+        return self._with_partners(min(ids), max(ids))
 
     def _is_gap(self, at: int, beyond: int, inside: dict[int, str]) -> bool:
         """A mark in the midst of a phrase belongs to it, wherever the graph hangs it."""
@@ -63,7 +70,7 @@ class Phrases:
 
     def _trimmed(
         self, first: int, last: int, head: int, labels: dict[int, str], is_clause: bool
-    ) -> tuple[Word, Word]:
+    ) -> tuple[int, int]:
         words = self.words
 
         def is_loose(at: int, *more: str) -> bool:
@@ -78,7 +85,11 @@ class Phrases:
         particles = ["mTone"] if is_predicate_tag(words[head - 1].pos) else ["mTone", "mAux"]
         while last > head and is_loose(last, *particles):
             last -= 1
-        # Quotes and brackets stay where their partners are inside.
+        return first, last
+
+    def _with_partners(self, first: int, last: int) -> tuple[Word, Word]:
+        """Quotes and brackets stay where their partners are inside."""
+        words = self.words
         forms = Counter(word.form for word in words[first - 1 : last])
         while first > 1 and forms[_PAIRS.get(mark := words[first - 2].form, mark)] > forms[mark]:
             first, forms[mark] = first - 1, forms[mark] + 1
