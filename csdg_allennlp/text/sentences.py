@@ -69,9 +69,9 @@ def _sentence_ends(text: str, start: int, stop: int) -> Iterator[int]:
             continue
         if open_marks and symbol == open_marks[-1][0]:
             _, opened = open_marks.pop()
-            is_speech = opened == start or _BEFORE_SPEECH.search(text, max(opened - 4, 0), opened)
+            is_led = opened == start or _BEFORE_SPEECH.search(text, max(opened - 4, 0), opened)
             # Words quoted within a sentence keep a ！ or a ？, but no full stop.
-            is_speech = is_speech or text[end - 2] == "。"
+            is_speech = is_led or text[end - 2] == "。"
             if open_marks or not is_speech or text[end - 2] not in _ENDS + "…":
                 continue
             if symbol not in _QUOTE_CLOSERS and opened != start:
