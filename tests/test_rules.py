@@ -73,6 +73,7 @@ def unmarked(marked):
         ("Dr. Ian P. h[McKay]说", "Dr. h[Ian P. McKay]说"),
         ("o[Intel] h[Ada]说", "o[Intel] h[Ada]说"),
         ("o[Acme] Steel Works的", "o[Acme Steel Works]的"),
+        ("o[Acme] Phone12", "o[Acme] Phone12"),
         ("o[IBM] o[UK]", "o[IBM UK]"),
         ("d[Aspirin] d[Insulin] Plus", "d[Aspirin] d[Insulin] Plus"),
         ("p[New] p[York]、p[Rome]", "p[New York]、p[Rome]"),

@@ -22,9 +22,10 @@ _LEAST_HUMAN = 0.02
 _MAY_APPLY = re.compile("[A-Za-zＡ-Ｚａ-ｚ《]")
 _LATIN_TERM = regex.compile(r"[\p{Latin}!-~]+")
 # Maria, O'Neill, McKay, Jean-Luc or an initial, but not CEO or Dr.
-_PART = r"(?:(?:\p{Lu}['’]|Ma?c|al-)?\p{Lu}\p{Ll}+(?:-\p{Latin}+)*|(?:\p{Lu}\.)+)(?!\p{Latin})"
+_PART = r"(?:(?:\p{Lu}['’]|Ma?c|al-)?\p{Lu}\p{Ll}+(?:-\p{Latin}+)*|(?:\p{Lu}\.)+)"
 _SPACE = " (?:(?:von|van|der|de|del|da|di|la|le|bin) )*"
-_FULL_NAME = regex.compile(rf"(?<!\p{{Latin}}){_PART}(?:{_SPACE}{_PART})+")
+_IN_UNIT = r"[\p{Latin}\d]"
+_FULL_NAME = regex.compile(f"(?<!{_IN_UNIT}){_PART}(?:{_SPACE}{_PART}(?!{_IN_UNIT}))+")
 _TITLE = re.compile("《[^《》]*》")
 
 
