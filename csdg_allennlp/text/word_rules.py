@@ -24,7 +24,8 @@ _URL_GROUP = (
     rf"|(?<=[/=]){_HAN}++(?=[/?&#][A-Za-z0-9]|\.html)"
     rf"|(?:(?<==)|(?<=/wiki/)|(?<=/item/)){_HAN}++"
 )
-_URL_REST = rf"(?:{_URL_PART}|{_URL_GROUP})*(?:{_URL_END}|{_URL_GROUP})"
+# Atomic, since two of a group's forms may match the same run.
+_URL_REST = rf"(?>{_URL_PART}|{_URL_GROUP})*(?:{_URL_END}|{_URL_GROUP})"
 _DOMAIN = r"[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*\.(?:com|cn|org|net|edu|gov)(?:\.[a-z]{2})?"
 ADDRESS = re.compile(
     rf"(?:(?i:https?|ftp)://|www\.){_URL_REST}"
