@@ -1,7 +1,9 @@
 """Entities, which are spans of characters, for whatever shows or stores whole words."""
 
+from collections.abc import Iterable
+
 from csdg_allennlp.graphs.knowledge_tags import Span
-from csdg_allennlp.graphs.sentence import Sentence
+from csdg_allennlp.graphs.sentence import Entity, Sentence
 
 
 def entity_word_spans(sentence: Sentence) -> list[Span]:
@@ -13,7 +15,6 @@ def entity_word_spans(sentence: Sentence) -> list[Span]:
     return spans
 
 
-def word_types(sentence: Sentence) -> dict[int, str]:
+def word_types(entities: Iterable[Entity]) -> dict[int, str]:
     """By id, of the words that end inside an entity. 中国人 starts with a place, but is none."""
-    entities = sentence.entities
     return {word.id: one.type for one in entities for word in one.words if word.end <= one.end}

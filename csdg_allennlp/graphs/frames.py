@@ -80,11 +80,12 @@ class _Builder:
     def __init__(self, sentence: Sentence) -> None:
         self.text, self.phrases = sentence.text, Phrases(sentence)
         self.has_verbs = any(is_predicate_tag(word.pos) for word in sentence.words)
-        self.types = word_types(sentence)
+        entities = sentence.entities
+        self.types = word_types(entities)
         # By id, the words of the name that a word is in. A time may be a range with two roles.
         self.names = {
             word.id: one.words
-            for one in sentence.entities
+            for one in entities
             if len(one.words) > 1 and one.type != "time"
             for word in one.words
         }

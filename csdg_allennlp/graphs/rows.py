@@ -33,7 +33,7 @@ def _role_rows(sentence: Sentence) -> list[Row]:
 
 
 def _arc_rows(sentence: Sentence) -> list[Row]:
-    types = word_types(sentence)
+    types = word_types(sentence.entities)
     heads = [(0, None, None), *((word.id, word.form, word.pos) for word in sentence.words)]
     return [
         (
