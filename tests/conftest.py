@@ -69,10 +69,13 @@ def mixed(tmp_path_factory):
         embedder+:: {piece_dropout: 0, pair_buckets: 509, architecture: {hidden_dropout_prob: 0}},
         train_data_path: [
           'fixtures/train.tagged.conll',
+          {path: 'fixtures/events.jsonl', weight: 2},
           {path: 'fixtures/names.jsonl', weight: 2, stream: true},
           {path: 'fixtures/words.txt', convention: 'other'},
         ],
-        validation_data_path: ['fixtures/train.tagged.conll', 'fixtures/names.jsonl'],
+        validation_data_path: [
+          'fixtures/train.tagged.conll', 'fixtures/names.jsonl', 'fixtures/events.jsonl',
+        ],
         model+: {
           tagger_dim: 32, pos_dim: 8, knowledge_dim: 4, dropout: 0, train_precision: 'fp32',
           encoder+: {hidden_dim: 16, dropout: 0},

@@ -57,6 +57,10 @@ def arcs_of(sentence):
     return [[arc[:2] for arc in word.heads] for word in sentence.words]
 
 
+def events_of(sentence):
+    return [(w.event, w.negated, sorted(arc[:2] for arc in w.understood)) for w in sentence.words]
+
+
 def assert_valid_graph(sentence):
     graph = sentence.to_networkx()
     assert networkx.is_directed_acyclic_graph(graph)

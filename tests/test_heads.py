@@ -1,5 +1,6 @@
 """Each loss against a value worked out another way, and each head on the data it learned from."""
 
+import itertools
 import math
 
 import pytest
@@ -9,6 +10,7 @@ from allennlp.data import Vocabulary
 import csdg_allennlp
 from csdg_allennlp import InputError
 from csdg_allennlp.graphs.corpora import corpus_records, marked_types
+from csdg_allennlp.graphs.events import CORE_LABELS
 from csdg_allennlp.graphs.json_format import from_json
 from csdg_allennlp.graphs.readers import read_sentences
 from csdg_allennlp.plugin.archives import open_archive
@@ -16,11 +18,13 @@ from csdg_allennlp.plugin.dataset_readers.fields import TargetsField
 from csdg_allennlp.plugin.dataset_readers.indexers import WordPieceIndexer
 from csdg_allennlp.plugin.heads.base import Example, Target
 from csdg_allennlp.plugin.heads.entities import EntitiesHead
+from csdg_allennlp.plugin.heads.events import EventsHead
 from csdg_allennlp.plugin.heads.graph import arc_loss, label_loss
+from csdg_allennlp.plugin.heads.roles import RolesHead
 from csdg_allennlp.plugin.heads.tags import PosHead
 from csdg_allennlp.plugin.heads.tree import label_margin_loss, tree_hinge_loss
 from csdg_allennlp.plugin.heads.words import WordsHead
-from tests.support import ROOT, arcs_of, metrics_of, train
+from tests.support import ROOT, arcs_of, events_of, metrics_of, train
 
 TOKENIZER = WordPieceIndexer(str(ROOT / "fixtures/tiny_transformer")).tokenizer
 
@@ -118,6 +122,46 @@ def test_the_entity_loss_leaves_room_for_types_that_a_corpus_ignores():
     assert head.loss({"entities": logits}, targets).item() == pytest.approx(expected)
 
 
+RUNS = {
+    "words": [
+        {"form": "猫", "heads": [{"head": 2, "label": "Agt"}], "understood": []},
+        {"form": "想", "heads": [{"head": 0, "label": "Root"}], "event": "fact", "negated": True},
+        {"form": "跑", "heads": [{"head": 2, "label": "dCont"}], "event": "possible"},
+    ]
+}
+RUNS["words"][0]["understood"].append({"head": 3, "label": "Exp"})
+
+
+def test_the_event_loss_covers_every_word_and_the_negation_of_predicates():
+    _, targets = targets_of(EventsHead, RUNS, {"words": ["没有", "标注"]})
+    classes, negated = torch.randn(2, 3, 5), torch.randn(2, 3)
+    expected = -sum(math.log(share(classes[0, word].tolist(), word)) for word in range(3))
+    expected += 2 * (surprise(negated[0, 1], 1) + surprise(negated[0, 2], 0))
+    loss = EventsHead(1, 1, 1).loss({"events": classes, "negated": negated}, targets)
+    assert loss.item() == pytest.approx(expected)
+
+
+def test_the_role_loss_pairs_each_predicate_with_each_other_word():
+    _, targets = targets_of(RolesHead, RUNS)
+    logits, of_words, of_predicates = torch.randn(1, 2, 5, 5), *torch.randn(2, 1, 5, 10)
+    roles = {(0, 1, 2): "Agt", (0, 1, 3): "Exp", (1, 3, 2): "Cont"}  # by side, word and predicate
+    expected = sum(
+        surprise(logits[0, side, word, predicate], (side, word, predicate) in roles)
+        for side, word, predicate in itertools.product((0, 1), (1, 2, 3), (2, 3))
+        if word != predicate
+    )
+    for (_, word, predicate), label in roles.items():
+        scores = (of_words[0, word] + of_predicates[0, predicate]).tolist()
+        expected -= 0.3 * math.log(share(scores, CORE_LABELS.index(label)))
+    values = {
+        "roles": logits,
+        "word_role_labels": of_words,
+        "predicate_role_labels": of_predicates,
+        "word_mask": torch.tensor([[True, True, True, False]]),
+    }
+    assert RolesHead(1, 1).loss(values, targets).item() == pytest.approx(expected)
+
+
 @pytest.mark.parametrize("form", ["archive", "bundle"])
 def test_every_head_overfits_its_own_corpus(form, mixed, tmp_path, csdg):
     csdg("export", mixed, "-o", tmp_path / "bundle", "--precision", "fp32")
@@ -134,12 +178,15 @@ def test_every_head_overfits_its_own_corpus(form, mixed, tmp_path, csdg):
             assert [
                 one for one in names if one[2] in ("human", "place", "organization")
             ] == gold.names
+    for gold in read_sentences("fixtures/events.jsonl"):
+        (found,) = parser(gold.text)
+        assert found.marks_events and events_of(found) == events_of(gold)
     assert parser("猫睡了。")[0].names == [(0, 1, "animal")]  # a type of the knowledge tags alone
 
 
 def test_validation_reports_every_layer(mixed):
     metrics = metrics_of(mixed)
-    for key in "LF", "raw_LF", "words", "POS", "entities":
+    for key in "LF", "raw_LF", "words", "POS", "entities", "predicates", "negated", "roles":
         assert metrics[f"best_validation_{key}"] == 100
 
 

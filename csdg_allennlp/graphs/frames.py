@@ -5,14 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from csdg_allennlp.graphs import events
 from csdg_allennlp.graphs.entity_words import word_types
 from csdg_allennlp.graphs.phrases import Phrases
 from csdg_allennlp.graphs.pos_tags import is_predicate_tag
 from csdg_allennlp.graphs.script import simplified
 from csdg_allennlp.graphs.sentence import Arc, Sentence, Word
 
-SUBJECTS = frozenset(("Agt", "Exp", "Aft", "Poss"))
-OBJECTS = frozenset(("Pat", "Cont", "Prod", "Datv", "Belg", "Clas"))
+SUBJECTS = frozenset(events.SUBJECTS)
+OBJECTS = frozenset(events.OBJECTS)
 # Any word with one of these may be a predicate. Nouns have the others as modifiers.
 _CORE = (SUBJECTS | OBJECTS) - {"Poss", "Belg", "Clas"}
 _QUANTITIES = ("M", "CD", "NT")

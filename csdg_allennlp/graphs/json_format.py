@@ -9,13 +9,15 @@ from typing import Any
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs import soft_targets
 from csdg_allennlp.graphs.conll import check_label
+from csdg_allennlp.graphs.events import check_events
 from csdg_allennlp.graphs.files import LONE_SURROGATE
 from csdg_allennlp.graphs.knowledge_tags import Span, canonical_tag, own_type
 from csdg_allennlp.graphs.sentence import Arc, Origin, Sentence, Word
 
 _WORD_KEYS = ("pos", "knowledge", "lemma", "xpos", "feats", "misc")
 _KEYS = ("text", "words", "treebank", *_WORD_KEYS)
-_OUTPUT_KEYS, _ANNOTATION_KEYS = ("file", "line", "offset", "meta"), ("entities", "soft")
+_OUTPUT_KEYS = ("file", "line", "offset", "meta")
+_ANNOTATION_KEYS = ("entities", "soft", "marks_events")
 # What would break a CoNLL row, or cannot be written as UTF-8.
 _UNWRITABLE = re.compile("[\t\n\r\ud800-\udfff]")
 
@@ -23,7 +25,7 @@ _UNWRITABLE = re.compile("[\t\n\r\ud800-\udfff]")
 def from_json(record: Any, source: str = "", annotated: bool = False) -> Sentence:
     """Read `{"text": ...}`, `{"words": [...], "pos": [...]}` or what `Sentence.to_json` gives.
 
-    Only an `annotated` record's `entities` and `soft` are read: in a request they are the user's.
+    Only an `annotated` record's entities, events and `soft` are read: a request gets new ones.
     """
     if not isinstance(record, Mapping):
         raise InputError('expected an object with "text" or "words"', source)
@@ -36,6 +38,8 @@ def from_json(record: Any, source: str = "", annotated: bool = False) -> Sentenc
         sentence = _sentence(record)
         if annotated and record.get("entities") is not None:
             sentence.names = _names(record["entities"], record.get("text"), sentence)
+        if annotated:
+            _read_events(record, sentence)
         if annotated and record.get("soft") is not None:
             sentence.soft = soft_targets.from_json(record["soft"], sentence)
     sentence.source, sentence.meta = source, meta or None
@@ -151,17 +155,38 @@ def _word(number: int, entry: dict[str, Any], length: int) -> Word:
         word.knowledge = canonical_tag(word.knowledge)
         if word.knowledge is None:
             raise InputError(f"knowledge of word {number} must be O, B-type or I-type")
-    arcs = entry.get("heads", [])
-    if not isinstance(arcs, list) or not all(isinstance(arc, Mapping) for arc in arcs):
-        raise InputError(f"heads of word {number} must be a list of objects")
-    for arc in arcs:
+    word.heads = _arcs(entry.get("heads", []), "heads", number, length)
+    return word
+
+
+def _read_events(record: Mapping[str, Any], sentence: Sentence) -> None:
+    """A sentence marks events if it says so, or if any of its words is a predicate."""
+    for word, entry in zip(sentence.words, record.get("words") or (), strict=True):
+        if not isinstance(entry, Mapping):
+            continue
+        word.event, negated = entry.get("event"), entry.get("negated")
+        if negated not in (None, True, False):
+            raise InputError(f"negated of word {word.id} must be true or false")
+        word.negated = bool(negated)
+        if (arcs := entry.get("understood")) is not None:
+            word.understood = tuple(_arcs(arcs, "understood", word.id, len(sentence.words)))
+    check_events(sentence)
+    has_predicates = any(word.event for word in sentence.words)
+    sentence.marks_events = has_predicates or record.get("marks_events") is True
+
+
+def _arcs(entries: Any, key: str, number: int, length: int) -> list[Arc]:
+    if not isinstance(entries, list) or not all(isinstance(arc, Mapping) for arc in entries):
+        raise InputError(f"{key} of word {number} must be a list of objects")
+    arcs = []
+    for arc in entries:
         head = _whole(arc.get("head"), f"a head of word {number}")
         if not 0 <= head <= length:
             raise InputError(f"head {head} of word {number} is out of range")
         shares = [_share(arc, key, number) for key in ("probability", "confidence")]
         label = check_label(_cell(arc.get("label"), f"label of word {number}"))
-        word.heads.append(Arc(head, label, *shares))
-    return word
+        arcs.append(Arc(head, label, *shares))
+    return arcs
 
 
 def _whole(value: Any, name: str) -> int:

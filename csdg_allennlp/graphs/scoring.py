@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from csdg_allennlp.errors import InputError
+from csdg_allennlp.graphs.events import FACT, SIDES, core_roles
 from csdg_allennlp.graphs.sentence import Sentence
 
 Counts = Counter[str]
@@ -93,9 +94,31 @@ def entity_counts(gold: Sentence, predicted: Sentence, types: Container[str]) ->
     return _matches("entities", {name for name in gold.names or () if name[2] in types}, found)
 
 
+def _event_facts(sentence: Sentence) -> dict[str, set[Any]]:
+    spans = _spans(sentence)
+    predicates = {spans[word.id]: word for word in sentence.words if word.event}
+    return {
+        "predicates": set(predicates),
+        "negated": {span for span, word in predicates.items() if word.negated},
+        "modality": {(span, word.event) for span, word in predicates.items() if word.event != FACT},
+        "roles": {
+            (spans[role.word], spans[role.predicate], SIDES[role.label])
+            for role in core_roles(sentence)
+        },
+    }
+
+
+def event_counts(gold: Sentence, predicted: Sentence) -> Counts:
+    """Matches of predicates, of negations, of modalities but `fact`, and of subjects and objects."""
+    expected, found, counts = _event_facts(gold), _event_facts(predicted), Counts()
+    for scope in expected:
+        counts.update(_matches(scope, expected[scope], found[scope]))
+    return counts
+
+
 def span_metrics(counts: Counts) -> dict[str, float]:
     """F-scores of the layers that were counted. On gold words, that of POS is the accuracy."""
-    scopes = ("words", "POS", "entities")
+    scopes = ("words", "POS", "entities", "predicates", "negated", "modality", "roles")
     return {scope: _f_score(counts, scope) for scope in scopes if f"{scope}_gold" in counts}
 
 
@@ -104,6 +127,8 @@ def layer_counts(
 ) -> Counts:
     """Of each layer that the gold has. `given` was parsed from its words, `raw` from its text."""
     counts = graph_counts(gold, given) if gold.has_arcs else Counts()
+    if gold.marks_events and given.marks_events:
+        counts.update(event_counts(gold, raw or given))
     if raw is None:
         return counts
     if gold.has_arcs:

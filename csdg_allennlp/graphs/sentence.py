@@ -71,6 +71,11 @@ class Word:
     feats: str | None = None
     misc: str | None = None
     spelling: Spelling | None = field(default=None, repr=False, compare=False)
+    # The event layer. A predicate has its modality in `event`. `understood` has an arc from each
+    # predicate whose subject or object this word is, though the graph has no such arc.
+    event: str | None = None
+    negated: bool = False
+    understood: tuple[Arc, ...] = ()
 
     @property
     def arc_spelling(self) -> Spelling | None:
@@ -93,11 +98,12 @@ class Word:
             "end": self.end,
             "pos": self.pos,
             "knowledge": self.knowledge,
-            "heads": [
-                {"head": head, "label": label, "probability": probability, "confidence": confidence}
-                for head, label, probability, confidence in self.heads
-            ],
+            "heads": _arcs_json(self.heads),
         }
+        if self.event:
+            record["event"], record["negated"] = self.event, self.negated
+        if self.understood:
+            record["understood"] = _arcs_json(self.understood)
         if self.lemma is not None:
             record["lemma"] = self.lemma
         if self.xpos is not None:
@@ -111,7 +117,7 @@ class Word:
 
 @dataclass(slots=True)
 class Sentence:
-    """A text with any of these layers: words, their tags, their arcs, and names."""
+    """A text with any of these layers: words, their tags, their arcs, names and events."""
 
     text: str
     words: list[Word] = field(default_factory=list)
@@ -131,6 +137,8 @@ class Sentence:
     source: str = field(default="", repr=False, compare=False)
     # CoNLL-U comments, multiword tokens and empty nodes, each after so many words.
     other_lines: list[tuple[int, str]] = field(default_factory=list, repr=False, compare=False)
+    # Whether the words carry the event layer. If so, a word without an `event` is no predicate.
+    marks_events: bool = False
 
     @classmethod
     def from_words(cls, words: list[Word], text: str | None = None, source: str = "") -> Sentence:
@@ -142,6 +150,13 @@ class Sentence:
 
     def copy(self) -> Sentence:
         return replace(self, words=[replace(word, heads=word.heads[:]) for word in self.words])
+
+    def clear_events(self) -> None:
+        """Remove the event layer, so that `frames` follows from the graph alone."""
+        if self.marks_events:
+            self.marks_events = False
+            for word in self.words:
+                word.event, word.negated, word.understood = None, False, ()
 
     @property
     def has_arcs(self) -> bool:
@@ -196,6 +211,8 @@ class Sentence:
                 {"text": self.text[start:end], "type": kind, "start": start, "end": end}
                 for start, end, kind in self.names
             ]
+        if self.marks_events:
+            record["marks_events"] = True
         if self.origin:
             record |= {"file": self.origin.file, "line": self.origin.line}
         if self.origin or self.offset:
@@ -253,6 +270,13 @@ class Document:
 
     def _repr_html_(self) -> str:
         return "".join(sentence._repr_html_() for sentence in self)
+
+
+def _arcs_json(arcs: Iterable[Arc]) -> list[dict[str, Any]]:
+    return [
+        {"head": head, "label": label, "probability": probability, "confidence": confidence}
+        for head, label, probability, confidence in arcs
+    ]
 
 
 def knowledge_spans(words: Sequence[Word]) -> list[Span]:

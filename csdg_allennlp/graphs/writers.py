@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.graphs import provenance
-from csdg_allennlp.graphs.conllu_layers import KNOWLEDGE, NAMES, XPOS, name_tags
-from csdg_allennlp.graphs.knowledge_tags import OUTSIDE, canonical_tag
+from csdg_allennlp.graphs.conllu_layers import LAYERS, XPOS, misc_layers, name_tags
+from csdg_allennlp.graphs.knowledge_tags import canonical_tag
 from csdg_allennlp.graphs.pos_tags import UNIVERSAL_TAGS, universal_tag
 from csdg_allennlp.graphs.sentence import Sentence, Word
 
@@ -61,7 +61,7 @@ def format_conllu(sentence: Sentence, number: int = 1) -> str:
     in_column_6 = any(w.spelling and canonical_tag(w.spelling.feats) and w.misc for w in words)
     has_upos = is_kept and XPOS not in given.get("layers", "")
     derived = [not has_upos and _lacks_upos(word) for word in words]
-    layers = _misc_layers(sentence, with_knowledge=not in_column_6)
+    layers = misc_layers(sentence, with_knowledge=not in_column_6)
     comments = {} if is_kept else {"sent_id": str(number), "text": _one_line(sentence.text)}
     comments |= {} if is_kept else provenance.comments(sentence)
     comments = {key: value for key, value in comments.items() if key not in given}
@@ -70,21 +70,12 @@ def format_conllu(sentence: Sentence, number: int = 1) -> str:
         misc = [word.misc] if word.misc and word.misc != "_" else []
         if "text" in comments and "Space" not in (word.misc or ""):
             misc += _spacing(sentence, index)
-        misc += [f"{key}={tags[index]}" for key, tags in layers.items() if tags[index] != OUTSIDE]
+        misc += [entries[index] for entries in layers.values() if entries[index]]
         feats = _column_6(word, word.knowledge if in_column_6 else None)
         cells = _first_columns(word, derived[index]), feats, *_arc_columns(word)
         rows.append("\t".join((*cells, "|".join(misc) or "_")))
         rows.extend(lines_after.get(word.id, ()))
     return "\n".join(rows) + "\n\n"
-
-
-def _misc_layers(sentence: Sentence, with_knowledge: bool) -> dict[str, list[str]]:
-    layers = {}
-    if with_knowledge and any(word.knowledge for word in sentence.words):
-        layers[KNOWLEDGE] = [word.knowledge or OUTSIDE for word in sentence.words]
-    if sentence.names is not None:
-        layers[NAMES] = name_tags(sentence)
-    return layers
 
 
 def _lacks_upos(word: Word) -> bool:
@@ -104,6 +95,8 @@ def _set_comments(rows: list[str], given: dict[str, str], comments: dict[str, st
         elif value:
             rows.insert(end, f"# {key} = {value}")
             end += 1
+        elif key == "layers" and any(layer in given.get(key, "") for layer in LAYERS):
+            rows.remove(given[key])  # parsing has taken away the layers that it names
 
 
 def _spacing(sentence: Sentence, index: int) -> list[str]:

@@ -57,6 +57,7 @@ def set_arcs(
     figures = np.column_stack([probabilities, confidences]).round(4).tolist()
     is_graph = isinstance(spec.decoder, Decoder)
     for sentence in sentences:
+        sentence.clear_events()
         for word in sentence.words:
             word.heads, word.spelling = [], None
     for (row, dependent, head), index, own in zip(

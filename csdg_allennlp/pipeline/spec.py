@@ -27,6 +27,9 @@ STAGES = {
     "tag": ("states", "offsets"),
     # (batch, words) -> arcs (batch, dependent, head),
     #                   as_dependent and as_head (batch, 1 + words, width). The root is at 0.
+    #                   events (batch, words, classes), negated (batch, words),
+    #                   roles (batch, side, word, predicate),
+    #                   word_role_labels and predicate_role_labels (batch, 1 + words, labels)
     "score_arcs": ("word_states", "word_mask", "pos_ids", "knowledge_ids"),
     # (arcs, width) -> labels (arcs, labels)
     "score_labels": ("dependents", "heads"),
@@ -81,6 +84,9 @@ class ModelSpec:
     # Empty for a model without an entity head.
     entity_tags: list[str] = field(default_factory=list)
     calibration: tuple[float, float] = UNCALIBRATED
+    finds_events: bool = False
+    # Of understood roles, as `calibration` is of the graph's arcs.
+    role_calibration: tuple[float, float] = UNCALIBRATED
 
     @cached_property
     def name_decoder(self) -> NameDecoder:

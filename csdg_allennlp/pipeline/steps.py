@@ -14,6 +14,7 @@ from csdg_allennlp.graphs.knowledge_tags import span_tags, tagged_spans
 from csdg_allennlp.graphs.sentence import Sentence, Word
 from csdg_allennlp.knowledge.annotator import Annotator
 from csdg_allennlp.knowledge.user_names import UserNames
+from csdg_allennlp.pipeline import events
 from csdg_allennlp.pipeline.arcs import choose_arcs, set_arcs
 from csdg_allennlp.pipeline.listed_names import add_names, add_other_types, tag_as_nouns
 from csdg_allennlp.pipeline.spec import FIRST_TAG, MISSING, UNKNOWN, ModelSpec, Network, Values
@@ -199,7 +200,7 @@ class Steps:
     def score_arcs(self, sentences: Sequence[Sentence], values: Values) -> Values:
         lengths = np.array([len(sentence.words) for sentence in sentences])
         mask = np.arange(lengths.max()) < lengths[:, None]
-        return dict(self.network("score_arcs", values | {"word_mask": mask}))
+        return {**self.network("score_arcs", values | {"word_mask": mask}), "word_mask": mask}
 
     def score_labels(self, values: Values, arcs: np.ndarray) -> np.ndarray:
         """The logits of (sentence, dependent, head) rows."""
@@ -217,7 +218,16 @@ class Steps:
     def attach(self, sentences: Sequence[Sentence], values: Values) -> None:
         """Only the chosen arcs are labelled."""
         arcs = choose_arcs(sentences, values["arcs"], self.spec)
-        set_arcs(sentences, arcs, values["arcs"], self.score_labels(values, arcs), self.spec)
+        labels = self.score_labels(values, arcs)
+        if self.spec.finds_events:
+            is_predicate = events.find_predicates(values)
+            if "roles" in values:
+                labels += events.role_votes(values, is_predicate, arcs, self.spec.labels)
+        set_arcs(sentences, arcs, values["arcs"], labels, self.spec)
+        if self.spec.finds_events:
+            events.set_events(sentences, values, is_predicate)
+            if "roles" in values:
+                events.set_understood(sentences, values, is_predicate, self.spec.role_calibration)
 
 
 def mark_names(job: Job, spans: Sequence[tuple[int, int, str]]) -> None:

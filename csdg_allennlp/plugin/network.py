@@ -75,10 +75,10 @@ class ParserNetwork(nn.Module):
             columns[name], start = slice(start, start + width), start + width
         return columns
 
-    def _with_heads(self, name: str, states: Tensor) -> Values:
+    def _with_heads(self, name: str, states: Tensor, **earlier: Tensor) -> Values:
         values = {name: states}
         for head in self.main_heads(name):
-            values |= head(states)
+            values |= head.logits(earlier | values)
         return values
 
     def encode(self, piece_ids: Tensor, piece_mask: Tensor) -> Values:
@@ -100,7 +100,8 @@ class ParserNetwork(nn.Module):
         assert self.encoder
         parts = [self.projection(word_states) if self.projection else word_states]
         parts += [feature(ids[f"{name}_ids"]) for name, feature in self.features.items()]
-        return self._with_heads("encoded", self.encoder(torch.cat(parts, -1), word_mask))
+        encoded = self.encoder(torch.cat(parts, -1), word_mask)
+        return self._with_heads("encoded", encoded, word_states=word_states)
 
     def score_labels(self, dependents: Tensor, heads: Tensor) -> Values:
         assert self.arc_head

@@ -8,10 +8,11 @@ from typing import Any, ClassVar, NamedTuple
 from allennlp.common import Registrable
 from allennlp.data import Vocabulary
 from torch import Tensor, nn
+from torch.nn import functional
 
 from csdg_allennlp.graphs.sentence import Sentence
 from csdg_allennlp.knowledge.annotator import Annotator
-from csdg_allennlp.pipeline.spec import FIRST_TAG, Values
+from csdg_allennlp.pipeline.spec import Values
 from csdg_allennlp.text.pieces import PieceTokenizer
 from csdg_allennlp.text.units import Units, units_of
 
@@ -74,6 +75,8 @@ class Head(nn.Module, Registrable):
     task: ClassVar[str]
     # The value that it reads: `states` of pieces, `word_states`, or the words once `encoded`.
     reads: ClassVar[str]
+    # Further values that `forward` takes, such as the logits of a head before it.
+    also_reads: ClassVar[tuple[str, ...]] = ()
     # The vocabulary namespace of each kind of target that has names.
     namespaces: ClassVar[dict[str, str]] = {}
 
@@ -88,10 +91,15 @@ class Head(nn.Module, Registrable):
 
     @classmethod
     def is_taught(cls, vocab: Vocabulary, convention: str) -> bool:
-        return len(tags_of(vocab, in_convention(convention, cls.task))) > FIRST_TAG
+        """Whether the training data had targets for this task, in this convention."""
+        return in_convention(convention, cls.task) in tags_of(vocab, TASKS)
 
     def forward(self, states: Tensor) -> Values:
         raise NotImplementedError
+
+    def logits(self, values: Values) -> Values:
+        """`forward` on the values that this head reads."""
+        return self(*(values[name] for name in (self.reads, *self.also_reads)))
 
     def loss(self, values: Values, targets: Mapping[str, Target]) -> Tensor:
         """Summed over the batch. Logits that only the loss needs are added to `values`."""
@@ -110,3 +118,9 @@ def tagger(input_dim: int, hidden_dim: int, outputs: int) -> nn.Sequential:
 
 def cross_entropy(log_probabilities: Tensor, target: Target) -> Tensor:
     return -(log_probabilities[target.at.unbind(1)] * target.probability).sum()
+
+
+def binary_cross_entropy(logits: Tensor, target: Target) -> Tensor:
+    """The summed loss of the logits that the target has entries for."""
+    chosen = logits[target.at.unbind(1)]
+    return functional.binary_cross_entropy_with_logits(chosen, target.probability, reduction="sum")

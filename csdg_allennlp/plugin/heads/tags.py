@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from allennlp.data import Vocabulary
 from torch import Tensor
 
-from csdg_allennlp.pipeline.spec import Values
+from csdg_allennlp.pipeline.spec import FIRST_TAG, Values
 from csdg_allennlp.plugin.heads.base import (
     Entries,
     Example,
@@ -35,6 +35,10 @@ class TagsHead(Head):
         tags = ((word.id, getattr(word, cls.task), 1) for word in example.sentence.words)
         entries = example.soft(cls.task) or [entry for entry in tags if entry[1] is not None]
         return {cls.task: [(word - 1, *rest) for word, *rest in entries]} if entries else {}
+
+    @classmethod
+    def is_taught(cls, vocab: Vocabulary, convention: str) -> bool:
+        return len(tags_of(vocab, in_convention(convention, cls.task))) > FIRST_TAG
 
     def forward(self, states: Tensor) -> Values:
         return {self.task: self.layers(states).float()}

@@ -5,7 +5,6 @@ from typing import Any
 
 from allennlp.data import Vocabulary
 from torch import Tensor
-from torch.nn import functional
 
 from csdg_allennlp.pipeline.spec import Values
 from csdg_allennlp.plugin.heads.arcs import LABELS
@@ -15,7 +14,7 @@ from csdg_allennlp.plugin.heads.base import (
     Example,
     Head,
     Target,
-    in_convention,
+    binary_cross_entropy,
     tagger,
     tags_of,
 )
@@ -42,13 +41,10 @@ class WordsHead(Head):
         tasks = tags_of(vocab, TASKS)
         # An archive of format 1 lists no tasks, and always learned from words with arcs.
         is_unlisted = "graph" not in tasks and bool(tags_of(vocab, LABELS))
-        return is_unlisted or in_convention(convention, cls.task) in tasks
+        return is_unlisted or super().is_taught(vocab, convention)
 
     def forward(self, states: Tensor) -> Values:
         return {"words": self.layers(states)[..., 0].float()}
 
     def loss(self, values: Values, targets: Mapping[str, Target]) -> Tensor:
-        at, probability = targets["words"]
-        return functional.binary_cross_entropy_with_logits(
-            values["words"][at.unbind(1)], probability, reduction="sum"
-        )
+        return binary_cross_entropy(values["words"], targets["words"])

@@ -62,12 +62,15 @@ class CsdgParser(ParserModel):
             lone_transformer(text_field_embedder),
         )
         dims = {name: dim for name, dim in (("pos", pos_dim), ("knowledge", knowledge_dim)) if dim}
-        tasks = ("words", *dims, "entities") if tagger_dim else ()
+        tasks = ("words", *dims, "entities", "events", "roles") if tagger_dim else ()
         options: dict[str, dict[str, Any]] = {task: {} for task in tasks} | (heads or {})
         graph_weight = options.pop("graph", {}).get("weight", 1.0)
+        # These heads read the words once they are encoded, so they are built last.
+        late = {task: options.pop(task) for task in ("events", "roles") if task in options}
         if options and subwords is None:
             raise ConfigurationError("tagger_dim needs pretrained_transformer_last_subword alone")
-        built = self._taggers(options, input_dim=width, hidden_dim=tagger_dim or 256)
+        hidden_dim = tagger_dim or 256
+        built = self._heads(options, input_dim=width, hidden_dim=hidden_dim)
         tag_sets = {
             name: TagSet(name, head.tags, predicted=True)
             for name, head in built.items()
@@ -93,6 +96,11 @@ class CsdgParser(ParserModel):
                     convention=convention,
                     weight=graph_weight,
                 )
+            if "events" in late:
+                late["events"] = late["events"] | {"word_dim": width}
+            built |= self._heads(late, input_dim=rooted.output_dim, hidden_dim=hidden_dim)
+        if "roles" in built and "events" not in built:
+            raise ConfigurationError("the roles head needs the events head")
         if not built:
             raise InputError("the training data needs root arcs and other arcs, with labels")
         network = ParserNetwork(text_field_embedder, built, rooted, projection, features)
@@ -105,6 +113,7 @@ class CsdgParser(ParserModel):
             segments=bool(network.main_heads("states")),
             window=subwords.window if subwords else 0,
             entity_tags=entities.tags if isinstance(entities, EntitiesHead) else [],
+            finds_events="events" in built,
         )
         self._adopt(network, spec)
         if initializer:
@@ -120,7 +129,7 @@ class CsdgParser(ParserModel):
             raise InputError(f"{cause}; leave it off the one that prediction is to follow")
         return taught
 
-    def _taggers(self, options: dict[str, dict[str, Any]], **sizes: int) -> dict[str, Head]:
+    def _heads(self, options: dict[str, dict[str, Any]], **sizes: int) -> dict[str, Head]:
         heads = {}
         for task, own in options.items():
             for convention in self._conventions(Head.by_name(task)) if own.get("weight", 1) else ():

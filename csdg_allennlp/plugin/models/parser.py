@@ -58,7 +58,7 @@ class ParserModel(BaseModel):
             values = self.logits(tokens, examples, treebank, with_arcs)
             loss = torch.zeros((), device=self.device, requires_grad=True)
             for name, head in heads.items():
-                own = values | head(values[head.reads]) if head.convention else values
+                own = values | head.logits(values) if head.convention else values
                 loss = loss + head.weight * head.loss(own, targets[name])
         if self.training and is_distributed() and len(heads) < len(self.network.heads):
             # Workers wait for every weight's gradient, also of heads that a batch does not teach.

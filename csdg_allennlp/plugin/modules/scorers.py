@@ -5,12 +5,23 @@ from allennlp.common import Registrable
 from torch import Tensor, nn
 
 _MOST_DISTANCE = 32
+# One for each signed distance, and the last for the root.
+DISTANCE_BUCKETS = 2 * _MOST_DISTANCE + 2
 # About one pair in twenty is an arc. Starting there spares the first epochs.
 _ARC_PRIOR_LOGIT = -3.0
 
 
-def _projection(input_dim: int, hidden_dim: int, dropout: float) -> nn.Module:
+def projection(input_dim: int, hidden_dim: int, dropout: float = 0.0) -> nn.Module:
     return nn.Sequential(nn.Linear(input_dim, hidden_dim), nn.GELU(), nn.Dropout(dropout))
+
+
+def distance_bias(weights: Tensor, states: Tensor) -> Tensor:
+    """A logit for each (dependent, head) pair of `states`, from `DISTANCE_BUCKETS` weights."""
+    positions = torch.arange(states.size(1), device=states.device)
+    buckets = (positions - positions[:, None]).clamp(-_MOST_DISTANCE, _MOST_DISTANCE)
+    buckets = torch.where(positions == 0, _MOST_DISTANCE + 1, buckets) + _MOST_DISTANCE
+    # Scaled up so that it learns as fast as the layers beside it.
+    return 10 * weights[buckets]
 
 
 class ArcScorer(nn.Module, Registrable):
@@ -25,27 +36,20 @@ class BiaffineArcScorer(ArcScorer):
         self, input_dim: int, hidden_dim: int, dropout: float = 0.0, distance_bias: bool = False
     ) -> None:
         super().__init__()
-        self.dependent = _projection(input_dim, hidden_dim, dropout)
-        self.head = _projection(input_dim, hidden_dim, dropout)
+        self.dependent = projection(input_dim, hidden_dim, dropout)
+        self.head = projection(input_dim, hidden_dim, dropout)
         # The bias of this layer is the head's linear term.
         self.bilinear = nn.Linear(hidden_dim, hidden_dim)
         self.dependent_term = nn.Linear(hidden_dim, 1)
         nn.init.constant_(self.dependent_term.bias, _ARC_PRIOR_LOGIT)
         self._scale = hidden_dim**-0.5
-        # One entry for each signed distance, and the last for the root.
-        self.distance = nn.Parameter(torch.zeros(2 * _MOST_DISTANCE + 2)) if distance_bias else None
+        self.distance = nn.Parameter(torch.zeros(DISTANCE_BUCKETS)) if distance_bias else None
 
     def forward(self, states: Tensor) -> Tensor:
         dependents, heads = self.dependent(states), self.head(states)
         products = self.bilinear(dependents) @ heads.transpose(1, 2)
         logits = products.float() * self._scale + self.dependent_term(dependents)
-        if self.distance is None:
-            return logits
-        positions = torch.arange(states.size(1), device=states.device)
-        buckets = (positions - positions[:, None]).clamp(-_MOST_DISTANCE, _MOST_DISTANCE)
-        buckets = torch.where(positions == 0, _MOST_DISTANCE + 1, buckets) + _MOST_DISTANCE
-        # Scaled up so that it learns as fast as the layers beside it.
-        return logits + 10 * self.distance[buckets]
+        return logits if self.distance is None else logits + distance_bias(self.distance, states)
 
 
 @ArcScorer.register("mlp")
@@ -73,8 +77,8 @@ class LabelScorer(nn.Module, Registrable):
 
     def __init__(self, input_dim: int, hidden_dim: int, dropout: float) -> None:
         super().__init__()
-        self.dependent = _projection(input_dim, hidden_dim, dropout)
-        self.head = _projection(input_dim, hidden_dim, dropout)
+        self.dependent = projection(input_dim, hidden_dim, dropout)
+        self.head = projection(input_dim, hidden_dim, dropout)
 
     def project(self, states: Tensor) -> tuple[Tensor, Tensor]:
         return self.dependent(states), self.head(states)
@@ -105,7 +109,7 @@ class MlpLabelScorer(LabelScorer):
 
     def __init__(self, input_dim: int, labels: int, hidden_dim: int, dropout: float = 0.0) -> None:
         super().__init__(input_dim, hidden_dim, dropout)
-        self.hidden = _projection(3 * hidden_dim, hidden_dim, dropout)
+        self.hidden = projection(3 * hidden_dim, hidden_dim, dropout)
         self.output = nn.Linear(hidden_dim, labels)
 
     def forward(self, dependents: Tensor, heads: Tensor) -> Tensor:
