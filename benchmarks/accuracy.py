@@ -8,9 +8,9 @@ from opencc import OpenCC
 import csdg_allennlp
 from benchmarks.harness import header, row
 from csdg_allennlp import Sentence
-from csdg_allennlp.graphs import scoring
-from csdg_allennlp.graphs.frames import OBJECTS, SUBJECTS
-from csdg_allennlp.pipeline import calibration
+from csdg_allennlp.frames.view import OBJECTS, SUBJECTS
+from csdg_allennlp.scoring import calibration
+from csdg_allennlp.scoring import metrics as scoring
 
 INPUTS = {
     "words and POS": lambda sentence: sentence,

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from csdg_allennlp import Sentence
-from csdg_allennlp.graphs.files import read_lines
-from csdg_allennlp.graphs.readers import read_sentences
-from csdg_allennlp.graphs.writers import FORMATTERS, formatted
+from csdg_allennlp.formats.lines import read_lines
+from csdg_allennlp.formats.readers import read_sentences
+from csdg_allennlp.formats.writers import FORMATTERS, formatted
 
 ROOT = Path(__file__).parent.parent
 CSDG, ALLENNLP = (sys.executable, "-m", "csdg_allennlp"), (sys.executable, "-m", "allennlp")

@@ -13,8 +13,8 @@ import csdg_allennlp
 from benchmarks.harness import header, row
 from benchmarks.peers import SPACY_MODEL
 from csdg_allennlp import Sentence, Word
-from csdg_allennlp.graphs import scoring
-from csdg_allennlp.graphs.corpora import corpus_records
+from csdg_allennlp.formats.corpora import corpus_records
+from csdg_allennlp.scoring import metrics as scoring
 
 CORPORA = {
     "words": ("gcdt.dev.txt", "novels.dev.txt", "medicine.dev.txt", "patents.dev.txt"),

@@ -10,8 +10,8 @@ from pathlib import Path
 import csdg_allennlp
 from benchmarks import peers
 from benchmarks.harness import lines_of, seconds
-from csdg_allennlp.graphs.outputs import open_binary_output
-from csdg_allennlp.graphs.readers import read_sentences
+from csdg_allennlp.formats.outputs import open_binary_output
+from csdg_allennlp.formats.readers import read_sentences
 
 
 def _archive(path: str, precision: str) -> object:
@@ -53,8 +53,8 @@ def evaluate(path: str, test: str, precision: str = "") -> float:
 
 def parse_file(path: str, kind: str, model: str = "", output: str = "conllu") -> float:
     """What `csdg parse` does once it has loaded, from the file to the written output."""
-    from csdg_allennlp.apps.writing import Output
-    from csdg_allennlp.pipeline.inputs import Input
+    from csdg_allennlp.formats.inputs import Input
+    from csdg_allennlp.jobs.writing import Output
 
     parser, reading, writing = csdg_allennlp.load(model or None), Input(kind), Output(output)
     list(parser.parse_records([next(reading.file_records(path))]))

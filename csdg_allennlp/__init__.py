@@ -6,9 +6,9 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from csdg_allennlp.doc.sentence import Arc, Document, Entity, Sentence, Word
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.frames import Frame, Role
-from csdg_allennlp.graphs.sentence import Arc, Document, Entity, Sentence, Word
+from csdg_allennlp.frames.view import Frame, Role
 
 if TYPE_CHECKING:
     from csdg_allennlp.pipeline.parser import Parser
@@ -54,6 +54,6 @@ def load(
 
 def read(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[Sentence]:
     """Stream the sentences of a parsed or gold file, in CoNLL, CoNLL-U or JSON, gzipped or not."""
-    from csdg_allennlp.graphs.readers import read_sentences
+    from csdg_allennlp.formats.readers import read_sentences
 
     return read_sentences(path, encoding)

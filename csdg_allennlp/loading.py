@@ -10,12 +10,12 @@ from functools import cached_property
 from typing import Any
 
 from csdg_allennlp.errors import InputError, require_extra
-from csdg_allennlp.graphs.files import StrPath
+from csdg_allennlp.formats.lines import StrPath
+from csdg_allennlp.knowledge.dictionary import UserDictionary
 from csdg_allennlp.knowledge.index import KnowledgeIndex
 from csdg_allennlp.knowledge.user_names import UserNames, index_or_list
 from csdg_allennlp.pipeline.parser import Engine, Parser
 from csdg_allennlp.runtime.bundle import DEFAULT_MODEL, Bundle, is_archive
-from csdg_allennlp.text.dictionary import UserDictionary
 
 Stamp = list[tuple[int, int]]
 

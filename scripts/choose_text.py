@@ -10,8 +10,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from csdg_allennlp.graphs.corpora import corpus_records
-from csdg_allennlp.graphs.sentence import Sentence
+from csdg_allennlp.doc.sentence import Sentence
+from csdg_allennlp.formats.corpora import corpus_records
 
 # Thousands of characters from each file of raw/, in each round.
 SHARES = {

@@ -10,7 +10,8 @@ import torch
 
 import csdg_allennlp
 from csdg_allennlp import InputError
-from csdg_allennlp.graphs.readers import read_sentences
+from csdg_allennlp.formats.readers import read_sentences
+from csdg_allennlp.knowledge.dictionary import UserDictionary
 from csdg_allennlp.pipeline.parser import Parser
 from csdg_allennlp.plugin.archives import open_model
 from csdg_allennlp.plugin.engines import rebuilt_engine
@@ -20,7 +21,6 @@ from csdg_allennlp.plugin.export.tracing import trace
 from csdg_allennlp.plugin.modules.transformer import SubwordEmbedder
 from csdg_allennlp.runtime.bundle import DEFAULT_MODEL, Bundle
 from csdg_allennlp.runtime.sessions import OnnxNetwork
-from csdg_allennlp.text.dictionary import UserDictionary
 from tests.support import ROOT, arcs_of, run, train
 
 GOLD = list(read_sentences(ROOT / "fixtures/train.conll"))

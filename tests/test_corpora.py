@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from csdg_allennlp import InputError
-from csdg_allennlp.graphs.corpora import corpus_records
+from csdg_allennlp.formats.corpora import corpus_records
 from csdg_allennlp.plugin.dataset_readers.indexers import WordPieceIndexer
 from csdg_allennlp.plugin.dataset_readers.semeval_graph import SemevalGraphReader
 from csdg_allennlp.plugin.training import loader

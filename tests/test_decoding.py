@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from csdg_allennlp import Sentence, Word
-from csdg_allennlp.graphs.decoding import MAX_HEADS, Decoder
-from csdg_allennlp.graphs.name_decoding import NameDecoder, bioes_tags
-from csdg_allennlp.graphs.trees import best_trees, eisner, is_projective
+from csdg_allennlp.decoding.graphs import MAX_HEADS, Decoder
+from csdg_allennlp.decoding.names import NameDecoder, bioes_tags
+from csdg_allennlp.decoding.trees import best_trees, eisner, is_projective
 from csdg_allennlp.pipeline.spec import ModelSpec
 from csdg_allennlp.pipeline.steps import Steps
 from tests.support import assert_valid_graph

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from opencc import OpenCC
 
 from csdg_allennlp import Sentence, Word
-from csdg_allennlp.text import expressions
+from csdg_allennlp.rules import expressions
 
 KINDS = {"t": "time", "m": "money", "p": "percent"}
 

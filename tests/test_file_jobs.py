@@ -8,8 +8,8 @@ import time
 
 import pytest
 
-from csdg_allennlp.graphs.outputs import _partial_prefix
-from csdg_allennlp.graphs.readers import read_sentences
+from csdg_allennlp.formats.outputs import _partial_prefix
+from csdg_allennlp.formats.readers import read_sentences
 from tests.support import run
 
 
@@ -199,7 +199,7 @@ def test_a_cluster_without_workers_says_so(tmp_path):
 def test_a_large_file_spreads_in_parts_that_resume(out, tmp_path, csdg, monkeypatch):
     from distributed import LocalCluster
 
-    from csdg_allennlp.apps import cluster
+    from csdg_allennlp.jobs import cluster
 
     monkeypatch.setattr("csdg_allennlp.pipeline.parser._CHUNK_CHARACTERS", 200)
     monkeypatch.setattr("csdg_allennlp.apps.folder_jobs._LARGE_BYTES", 0)

@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from csdg_allennlp import Arc, InputError, Sentence, Word
-from csdg_allennlp.graphs import files
-from csdg_allennlp.graphs.files import Line, read_lines
-from csdg_allennlp.graphs.json_format import from_json
-from csdg_allennlp.graphs.readers import conll_records, json_records, read_sentences
-from csdg_allennlp.graphs.writers import FORMATTERS, formatted
+from csdg_allennlp.formats import lines as files
+from csdg_allennlp.formats.json_format import from_json
+from csdg_allennlp.formats.lines import Line, read_lines
+from csdg_allennlp.formats.readers import conll_records, json_records, read_sentences
+from csdg_allennlp.formats.writers import FORMATTERS, formatted
 from tests.support import DATA, ROOT, arcs_of, needs_data, rows, run
 
 CLEAN = (ROOT / "fixtures/train.tagged.conll").read_text()

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 from sklearn.metrics import f1_score, precision_score
 
 from csdg_allennlp import InputError
-from csdg_allennlp.graphs.files import Line
-from csdg_allennlp.graphs.json_format import from_json
+from csdg_allennlp.formats.json_format import from_json
+from csdg_allennlp.formats.lines import Line
+from csdg_allennlp.formats.name_lists import Report
 from csdg_allennlp.knowledge import knn
 from csdg_allennlp.knowledge.annotator import Annotator
 from csdg_allennlp.knowledge.index import KnowledgeIndex, write_index
 from csdg_allennlp.knowledge.sources import source_entries
-from csdg_allennlp.text.name_lists import Report
 from tests.support import ROOT, metrics_of, run
 
 TRIPLES = """实体,属性,值

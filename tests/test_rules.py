@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from csdg_allennlp import Sentence, Word
-from csdg_allennlp.text.name_rules import parting_dots, whole_names
+from csdg_allennlp.rules.names import parting_dots, whole_names
+from csdg_allennlp.rules.words import apply_rules
 from csdg_allennlp.text.segmentation import unit_spans, word_ranges
-from csdg_allennlp.text.word_rules import apply_rules
 
 KINDS = {"h": "human", "o": "organization", "p": "place", "w": "literary_work", "d": "drug"}
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from opencc import OpenCC
 
-from csdg_allennlp.graphs.script import simplified
+from csdg_allennlp.doc.script import simplified
 from csdg_allennlp.text import segmentation
 from csdg_allennlp.text.batching import length_batches, pad_with_mask
 from csdg_allennlp.text.pieces import through_windows

@@ -17,13 +17,13 @@ from allennlp.models import load_archive
 
 import csdg_allennlp
 from csdg_allennlp import InputError
-from csdg_allennlp.graphs.json_format import from_json
-from csdg_allennlp.graphs.readers import read_sentences
-from csdg_allennlp.graphs.scoring import graph_counts, graph_metrics, total
+from csdg_allennlp.formats.json_format import from_json
+from csdg_allennlp.formats.readers import read_sentences
 from csdg_allennlp.knowledge.annotator import Annotator
 from csdg_allennlp.knowledge.index import KnowledgeIndex, write_index
 from csdg_allennlp.plugin.archives import open_archive
 from csdg_allennlp.plugin.training.averaging import AverageWithStart
+from csdg_allennlp.scoring.metrics import graph_counts, graph_metrics, total
 from tests.support import (
     ROOT,
     TINY_GRAPHS,

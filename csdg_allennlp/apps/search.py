@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from csdg_allennlp.graphs.rows import TABLES, Row
-from csdg_allennlp.graphs.sentence import Sentence
+from csdg_allennlp.doc.sentence import Sentence
+from csdg_allennlp.frames.tables import TABLES, Row
 
 # The columns that each condition is met by.
 _COLUMNS = {

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from csdg_allennlp.display.layout import MARGIN, Route, lay_out, text_width
 from csdg_allennlp.display.tags import meaning
-from csdg_allennlp.graphs.entity_words import entity_word_spans
-from csdg_allennlp.graphs.sentence import Arc, Sentence, Word
+from csdg_allennlp.doc.entity_words import entity_word_spans
+from csdg_allennlp.doc.sentence import Arc, Sentence, Word
 
 # A sentence, and the gold one to compare it with.
 Subject = tuple[Sentence, Sentence | None]

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
+from csdg_allennlp.doc.knowledge_tags import OTHERS, span_tags
+from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.knowledge_tags import OTHERS, span_tags
-from csdg_allennlp.graphs.sentence import Sentence
 from csdg_allennlp.knowledge.index import KnowledgeIndex
 from csdg_allennlp.knowledge.mentions import Mention, find_mentions
 

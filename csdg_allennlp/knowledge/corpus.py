@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs import conll
-from csdg_allennlp.graphs.files import Line
-from csdg_allennlp.graphs.readers import json_records, structured_kind, worded_sentences
-from csdg_allennlp.graphs.writers import format_jsonl
+from csdg_allennlp.formats import conll
+from csdg_allennlp.formats.lines import Line
+from csdg_allennlp.formats.readers import json_records, structured_kind, worded_sentences
+from csdg_allennlp.formats.writers import format_jsonl
 from csdg_allennlp.knowledge.annotator import Annotator
 from csdg_allennlp.text.batching import chunks
 

@@ -6,10 +6,10 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
+from csdg_allennlp.doc.knowledge_tags import CATEGORIES, OTHERS
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.files import StrPath, open_input
-from csdg_allennlp.graphs.knowledge_tags import CATEGORIES, OTHERS
-from csdg_allennlp.graphs.outputs import open_binary_output
+from csdg_allennlp.formats.lines import StrPath, open_input
+from csdg_allennlp.formats.outputs import open_binary_output
 from csdg_allennlp.knowledge.index_file import IndexFile, pack
 
 UNTYPED = ""

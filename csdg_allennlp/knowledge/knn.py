@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from csdg_allennlp.graphs.knowledge_tags import CATEGORIES, OTHERS
+from csdg_allennlp.doc.knowledge_tags import CATEGORIES, OTHERS
 from csdg_allennlp.text.batching import chunks, length_batches, pad_with_mask
 from csdg_allennlp.text.pieces import PieceTokenizer
 

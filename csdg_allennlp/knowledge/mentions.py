@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from csdg_allennlp.graphs.scoring import is_punctuation
-from csdg_allennlp.graphs.script import simplified
-from csdg_allennlp.graphs.sentence import Word
+from csdg_allennlp.doc.script import simplified
+from csdg_allennlp.doc.sentence import Word
 from csdg_allennlp.knowledge.index import KnowledgeIndex, name_key
+from csdg_allennlp.scoring.metrics import is_punctuation
 
 # Closed classes in the Penn Chinese Treebank, the 863 and the Universal Dependencies tag sets.
 _FUNCTION_TAGS = frozenset(

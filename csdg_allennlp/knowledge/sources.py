@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from operator import itemgetter
 
+from csdg_allennlp.doc.knowledge_tags import CATEGORIES, OTHERS, canonical_type, own_type
+from csdg_allennlp.doc.pos_tags import is_pos_tag
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.files import Line, StrPath, read_lines
-from csdg_allennlp.graphs.knowledge_tags import CATEGORIES, OTHERS, canonical_type, own_type
-from csdg_allennlp.graphs.pos_tags import is_pos_tag
+from csdg_allennlp.formats.lines import Line, StrPath, read_lines
+from csdg_allennlp.formats.name_lists import Report, list_rows, sampled
 from csdg_allennlp.knowledge.index import UNTYPED, name_key
 from csdg_allennlp.knowledge.triples import triple_header, triple_rows
-from csdg_allennlp.text.name_lists import Report, list_rows, sampled
 
 _LABEL_ATTRIBUTE = "标签"
 _SENSE = re.compile(r"(?<=.)\[[^\[]*\]$")  # OwnThink's 苹果[水果]

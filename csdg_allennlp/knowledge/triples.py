@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.csv_rows import csv_rows, split_line
-from csdg_allennlp.graphs.files import Line
-from csdg_allennlp.text.name_lists import Report
+from csdg_allennlp.formats.csv_rows import csv_rows, split_line
+from csdg_allennlp.formats.lines import Line
+from csdg_allennlp.formats.name_lists import Report
 
 _COLUMNS = ("实体", "属性", "值")
 

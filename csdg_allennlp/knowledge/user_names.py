@@ -4,15 +4,15 @@ import os
 from collections.abc import Iterator
 from functools import lru_cache
 
-from csdg_allennlp.graphs.files import StrPath, open_input, read_lines
-from csdg_allennlp.graphs.knowledge_tags import CATEGORIES, OTHERS, Span
-from csdg_allennlp.graphs.pos_tags import is_predicate_tag, universal_tag
-from csdg_allennlp.graphs.sentence import Sentence, Word
+from csdg_allennlp.doc.knowledge_tags import CATEGORIES, OTHERS, Span
+from csdg_allennlp.doc.pos_tags import is_predicate_tag, universal_tag
+from csdg_allennlp.doc.sentence import Sentence, Word
+from csdg_allennlp.formats.lines import StrPath, open_input, read_lines
+from csdg_allennlp.formats.name_lists import Report
 from csdg_allennlp.knowledge.index import KnowledgeIndex, name_key, pack_index
 from csdg_allennlp.knowledge.index_file import is_index
 from csdg_allennlp.knowledge.mentions import is_function_word
 from csdg_allennlp.knowledge.sources import source_entries
-from csdg_allennlp.text.name_lists import Report
 
 # The type of a name that its list gives none.
 UNTYPED_NAME = "name"

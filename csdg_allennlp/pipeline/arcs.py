@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from csdg_allennlp.graphs.decoding import Decoder
-from csdg_allennlp.graphs.sentence import Arc, Sentence, Spelling
-from csdg_allennlp.pipeline.calibration import calibrated, sigmoid
+from csdg_allennlp.decoding.graphs import Decoder
+from csdg_allennlp.doc.sentence import Arc, Sentence, Spelling
 from csdg_allennlp.pipeline.spec import ModelSpec
-from csdg_allennlp.text.word_rules import is_aside
+from csdg_allennlp.rules.words import is_aside
+from csdg_allennlp.scoring.calibration import calibrated, sigmoid
 
 _PUNCTUATION = "mPunc"
 _RULED_OUT = -1e4

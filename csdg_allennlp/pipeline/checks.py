@@ -3,9 +3,9 @@
 import logging
 from collections import Counter
 
+from csdg_allennlp.doc.pos_tags import UNIVERSAL_TAGS
+from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.pos_tags import UNIVERSAL_TAGS
-from csdg_allennlp.graphs.sentence import Sentence
 from csdg_allennlp.pipeline.spec import FIRST_TAG, MISSING, UNKNOWN, ModelSpec
 
 logger = logging.getLogger(__name__)

@@ -5,10 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from csdg_allennlp.graphs.events import CORE_LABELS, MODALITIES, SIDES, core_role, core_roles
-from csdg_allennlp.graphs.sentence import Arc, Sentence
-from csdg_allennlp.pipeline.calibration import calibrated, sigmoid
+from csdg_allennlp.doc.events import CORE_LABELS, MODALITIES, SIDES, core_role, core_roles
+from csdg_allennlp.doc.sentence import Arc, Sentence
 from csdg_allennlp.pipeline.spec import Values
+from csdg_allennlp.scoring.calibration import calibrated, sigmoid
 
 # These were chosen on the dev files of events.
 _PREDICATE_LOGIT, _ROLE_LOGIT = 0.0, -0.5

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from csdg_allennlp.graphs.sentence import Sentence
+from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.pipeline.checks import InputCheck
 from csdg_allennlp.pipeline.cores import usable_cores
 from csdg_allennlp.pipeline.steps import Job, Steps

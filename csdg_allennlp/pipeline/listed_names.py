@@ -2,10 +2,10 @@
 
 from collections.abc import Container, Sequence
 
-from csdg_allennlp.graphs.knowledge_tags import OUTSIDE, Span, merged_spans, span_tags, tagged_spans
-from csdg_allennlp.graphs.sentence import Sentence, knowledge_spans
+from csdg_allennlp.doc.knowledge_tags import OUTSIDE, Span, merged_spans, span_tags, tagged_spans
+from csdg_allennlp.doc.sentence import Sentence, knowledge_spans
 from csdg_allennlp.knowledge.user_names import UNTYPED_NAME, is_noun
-from csdg_allennlp.text.expressions import expression_spans
+from csdg_allennlp.rules.expressions import expression_spans
 
 _PROPER_NOUNS = ("NR", "nz", "PROPN")
 

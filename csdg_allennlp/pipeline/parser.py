@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar, overload
 
+from csdg_allennlp.doc.sentence import MAX_WORDS, Document, Sentence
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.json_format import from_json
-from csdg_allennlp.graphs.readers import Record
-from csdg_allennlp.graphs.sentence import MAX_WORDS, Document, Sentence
+from csdg_allennlp.formats.json_format import from_json
+from csdg_allennlp.formats.readers import Record
 from csdg_allennlp.text.batching import chunks
 from csdg_allennlp.text.sentences import sentence_spans
 

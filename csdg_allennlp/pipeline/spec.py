@@ -7,10 +7,10 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from csdg_allennlp.graphs.decoding import Decoder, TreeDecoder
-from csdg_allennlp.graphs.name_decoding import NameDecoder
-from csdg_allennlp.graphs.sentence import Sentence, Word
-from csdg_allennlp.pipeline.calibration import UNCALIBRATED
+from csdg_allennlp.decoding.graphs import Decoder, TreeDecoder
+from csdg_allennlp.decoding.names import NameDecoder
+from csdg_allennlp.doc.sentence import Sentence, Word
+from csdg_allennlp.scoring.calibration import UNCALIBRATED
 
 # Tag ids: 0 pads and 1 is unknown, as in AllenNLP's padded namespaces.
 MISSING, UNKNOWN, FIRST_TAG = -1, 1, 2

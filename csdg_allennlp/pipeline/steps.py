@@ -10,21 +10,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from csdg_allennlp.graphs.knowledge_tags import span_tags, tagged_spans
-from csdg_allennlp.graphs.sentence import Sentence, Word
+from csdg_allennlp.doc.knowledge_tags import span_tags, tagged_spans
+from csdg_allennlp.doc.sentence import Sentence, Word
 from csdg_allennlp.knowledge.annotator import Annotator
+from csdg_allennlp.knowledge.dictionary import Matcher, UserDictionary
 from csdg_allennlp.knowledge.user_names import UserNames
 from csdg_allennlp.pipeline import events
 from csdg_allennlp.pipeline.arcs import choose_arcs, set_arcs
 from csdg_allennlp.pipeline.listed_names import add_names, add_other_types, tag_as_nouns
 from csdg_allennlp.pipeline.spec import FIRST_TAG, MISSING, UNKNOWN, ModelSpec, Network, Values
+from csdg_allennlp.rules.names import parting_dots, whole_names
+from csdg_allennlp.rules.words import apply_rules
 from csdg_allennlp.text.batching import pad, pad_with_mask
-from csdg_allennlp.text.dictionary import Matcher, UserDictionary
-from csdg_allennlp.text.name_rules import parting_dots, whole_names
 from csdg_allennlp.text.pieces import Pieces, PieceTokenizer, through_windows
 from csdg_allennlp.text.segmentation import word_ranges
 from csdg_allennlp.text.units import Units, units_of
-from csdg_allennlp.text.word_rules import apply_rules
 
 # These bound the memory of a very long sentence.
 _WORDS_AT_ONCE, _ARCS_AT_ONCE = 200, 1024

@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from csdg_allennlp.decoding.names import NameDecoder
+from csdg_allennlp.doc.knowledge_tags import merged_spans
+from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.knowledge_tags import merged_spans
-from csdg_allennlp.graphs.name_decoding import NameDecoder
-from csdg_allennlp.graphs.sentence import Sentence
 from csdg_allennlp.pipeline.arcs import choose_arcs, set_arcs
-from csdg_allennlp.pipeline.calibration import UNCALIBRATED, sigmoid
 from csdg_allennlp.pipeline.graph_engine import GraphEngine
 from csdg_allennlp.pipeline.parser import Engine
 from csdg_allennlp.pipeline.spec import FIRST_TAG, Values
 from csdg_allennlp.pipeline.steps import Job, Steps, mark_names
+from csdg_allennlp.scoring.calibration import UNCALIBRATED, sigmoid
 
 # Less likely outcomes are not stored.
 _LEAST = 0.01

@@ -21,7 +21,7 @@ from allennlp.data import DatasetReader, Vocabulary
 from allennlp.models import Model
 
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.files import StrPath, open_input
+from csdg_allennlp.formats.lines import StrPath, open_input
 from csdg_allennlp.plugin.assets import TRANSFORMER, WEIGHTS, archive_member
 from csdg_allennlp.plugin.command_line import keep_within_quota
 from csdg_allennlp.plugin.export.quantization import named_weights

@@ -16,8 +16,8 @@ from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoTokenizer
 
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.files import StrPath, open_input
-from csdg_allennlp.graphs.outputs import open_binary_output
+from csdg_allennlp.formats.lines import StrPath, open_input
+from csdg_allennlp.formats.outputs import open_binary_output
 from csdg_allennlp.plugin.simplification import simplify_script
 from csdg_allennlp.runtime.bundle import Bundle, is_archive
 from csdg_allennlp.text.pieces import PieceTokenizer, normalize_for_chinese

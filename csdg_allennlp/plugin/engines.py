@@ -8,8 +8,9 @@ from allennlp.data import Batch, DatasetReader, Instance
 from allennlp.models import Model
 from allennlp.nn.util import move_to_device
 
+from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.sentence import Sentence
+from csdg_allennlp.knowledge.dictionary import UserDictionary
 from csdg_allennlp.pipeline.checks import InputCheck
 from csdg_allennlp.pipeline.graph_engine import GraphEngine
 from csdg_allennlp.pipeline.parser import Engine
@@ -20,7 +21,6 @@ from csdg_allennlp.plugin.dataset_readers.sentence_reader import SentenceReader
 from csdg_allennlp.plugin.models.parser import ParserModel
 from csdg_allennlp.runtime.bundle import Bundle
 from csdg_allennlp.text.batching import length_batches
-from csdg_allennlp.text.dictionary import UserDictionary
 
 _CPU_BATCH, _GPU_BATCH = 512, 8192
 

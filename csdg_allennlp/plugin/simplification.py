@@ -4,7 +4,7 @@ import sentencepiece
 from sentencepiece.sentencepiece_model_pb2 import NormalizerSpec
 from tokenizers import Tokenizer, normalizers
 
-from csdg_allennlp.graphs.script import HAN, simplified
+from csdg_allennlp.doc.script import HAN, simplified
 
 _WARNINGS = 1
 

@@ -14,9 +14,10 @@ from typing import Any
 import numpy as np
 
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.files import StrPath, open_input
-from csdg_allennlp.graphs.outputs import open_binary_output
+from csdg_allennlp.formats.lines import StrPath, open_input
+from csdg_allennlp.formats.outputs import open_binary_output
 from csdg_allennlp.knowledge.annotator import Annotator
+from csdg_allennlp.knowledge.dictionary import UserDictionary
 from csdg_allennlp.knowledge.index import KnowledgeIndex
 from csdg_allennlp.knowledge.knn import Templates, Typer
 from csdg_allennlp.pipeline.graph_engine import GraphEngine
@@ -24,7 +25,6 @@ from csdg_allennlp.pipeline.spec import STAGES, ModelSpec, Network
 from csdg_allennlp.pipeline.steps import Steps
 from csdg_allennlp.runtime.format_1 import Format1Network
 from csdg_allennlp.runtime.sessions import OnnxNetwork
-from csdg_allennlp.text.dictionary import UserDictionary
 from csdg_allennlp.text.pieces import PieceTokenizer
 
 FORMAT_VERSION = 2

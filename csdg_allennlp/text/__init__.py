@@ -1,1 +1,1 @@
-"""Raw text to sentences, words, word pieces and batches."""
+"""Cutting text into sentences, units and word pieces, and grouping them into batches."""

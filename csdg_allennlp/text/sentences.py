@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from csdg_allennlp.graphs.script import simplified
+from csdg_allennlp.doc.script import simplified
 from csdg_allennlp.text.segmentation import unit_spans
 
 # Running text is cut at this many characters. Few sentences of the task's data are longer.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from csdg_allennlp.graphs.sentence import Sentence
+from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.text.pieces import Pieces, PieceTokenizer
 from csdg_allennlp.text.segmentation import Span, unit_spans
 

@@ -17,8 +17,8 @@ from csdg_allennlp import InputError, Sentence, Word
 from csdg_allennlp.apps._spacy.graph import store_arcs
 from csdg_allennlp.apps._spacy.stored import StoredModel
 from csdg_allennlp.apps._spacy.tokenizer import PARSED, Tokenizer
-from csdg_allennlp.graphs.entity_words import entity_word_spans
-from csdg_allennlp.graphs.pos_tags import universal_tag
+from csdg_allennlp.doc.entity_words import entity_word_spans
+from csdg_allennlp.doc.pos_tags import universal_tag
 
 if TYPE_CHECKING:
     from csdg_allennlp.pipeline.parser import Parser

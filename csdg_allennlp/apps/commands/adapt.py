@@ -7,12 +7,12 @@ from pathlib import Path
 from csdg_allennlp import load
 from csdg_allennlp.apps.commands import options
 from csdg_allennlp.apps.commands.paths import InputPath, expand_all
+from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.errors import require_extra
-from csdg_allennlp.graphs.corpora import CORPUS_FORMATS, corpus_records, marked_types
-from csdg_allennlp.graphs.files import read_lines
-from csdg_allennlp.graphs.outputs import open_binary_output
-from csdg_allennlp.graphs.readers import Record
-from csdg_allennlp.graphs.sentence import Sentence
+from csdg_allennlp.formats.corpora import CORPUS_FORMATS, corpus_records, marked_types
+from csdg_allennlp.formats.lines import read_lines
+from csdg_allennlp.formats.outputs import open_binary_output
+from csdg_allennlp.formats.readers import Record
 
 
 def add_commands(commands: options.Commands) -> None:
@@ -73,8 +73,8 @@ def finetune(args: argparse.Namespace) -> None:
 
 def teach(args: argparse.Namespace) -> int:
     """Store the probabilities that one model or several give a text, for a student to learn."""
-    from csdg_allennlp.apps.writing import Output
-    from csdg_allennlp.pipeline.inputs import Input
+    from csdg_allennlp.formats.inputs import Input
+    from csdg_allennlp.jobs.writing import Output
     from csdg_allennlp.pipeline.parser import Parser
     from csdg_allennlp.pipeline.teachers import Teachers
 

@@ -6,11 +6,11 @@ from functools import partial
 
 from csdg_allennlp.apps.commands import options
 from csdg_allennlp.apps.commands.paths import InputPath
-from csdg_allennlp.apps.writing import OUTPUT_FORMATS, Output
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs import scoring
-from csdg_allennlp.graphs.outputs import open_binary_output
-from csdg_allennlp.graphs.readers import read_sentences
+from csdg_allennlp.formats.outputs import open_binary_output
+from csdg_allennlp.formats.readers import read_sentences
+from csdg_allennlp.jobs.writing import OUTPUT_FORMATS, Output
+from csdg_allennlp.scoring import metrics as scoring
 
 
 def add_commands(commands: options.Commands) -> None:

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from csdg_allennlp.apps.commands import options
 from csdg_allennlp.apps.commands.paths import InputPath, expand
 from csdg_allennlp.errors import require_extra
-from csdg_allennlp.graphs.files import read_lines
-from csdg_allennlp.graphs.outputs import open_output
+from csdg_allennlp.formats.lines import read_lines
+from csdg_allennlp.formats.name_lists import Report
+from csdg_allennlp.formats.outputs import open_output
 from csdg_allennlp.knowledge import sources
 from csdg_allennlp.knowledge.annotator import MODES, Annotator
 from csdg_allennlp.knowledge.corpus import annotate_lines
 from csdg_allennlp.knowledge.index import UNTYPED, KnowledgeIndex, write_index
 from csdg_allennlp.knowledge.user_names import index_or_list
-from csdg_allennlp.text.name_lists import Report
 
 
 class _Source(InputPath):

@@ -8,7 +8,7 @@ from csdg_allennlp.apps.commands.paths import InputPath, expand_all
 from csdg_allennlp.apps.experiment.variants import VARIANTS
 from csdg_allennlp.apps.training import copy_configs
 from csdg_allennlp.errors import InputError, require_extra
-from csdg_allennlp.graphs.readers import read_sentences
+from csdg_allennlp.formats.readers import read_sentences
 
 
 def add_commands(commands: options.Commands) -> None:

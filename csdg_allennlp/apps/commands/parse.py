@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 from csdg_allennlp.apps.bursts import bursts
 from csdg_allennlp.apps.commands import options
 from csdg_allennlp.apps.commands.paths import InputPath, expand_all, files_below
-from csdg_allennlp.apps.writing import OUTPUT_FORMATS, Output, suffix_of
 from csdg_allennlp.errors import InputError, require_extra
-from csdg_allennlp.graphs.files import Line
-from csdg_allennlp.graphs.outputs import file_identity, is_stream, open_binary_output
-from csdg_allennlp.pipeline.inputs import INPUT_FORMATS, Input
+from csdg_allennlp.formats.inputs import INPUT_FORMATS, Input
+from csdg_allennlp.formats.lines import Line
+from csdg_allennlp.formats.outputs import file_identity, is_stream, open_binary_output
+from csdg_allennlp.jobs.writing import OUTPUT_FORMATS, Output, suffix_of
 from csdg_allennlp.pipeline.parser import Parser
 
 if TYPE_CHECKING:
-    from csdg_allennlp.apps.cluster import Cluster
-    from csdg_allennlp.apps.jobs import Job
+    from csdg_allennlp.jobs.cluster import Cluster
+    from csdg_allennlp.jobs.job import Job
 
 
 def add_commands(commands: options.Commands) -> None:
@@ -57,9 +57,9 @@ def add_commands(commands: options.Commands) -> None:
 
 def parse(args: argparse.Namespace) -> int:
     """Parse text, records, words or a corpus."""
-    from csdg_allennlp.apps.cluster import connect
-    from csdg_allennlp.apps.folder_jobs import parse_to_folder
-    from csdg_allennlp.apps.jobs import Job
+    from csdg_allennlp.jobs.cluster import connect
+    from csdg_allennlp.jobs.folders import parse_to_folder
+    from csdg_allennlp.jobs.job import Job
 
     named, out = expand_all(args.files), args.out or ""
     if args.text is not None and named != ["-"]:

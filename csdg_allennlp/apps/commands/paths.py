@@ -5,7 +5,7 @@ import glob
 import os
 from collections.abc import Iterable, Iterator
 
-from csdg_allennlp.graphs.outputs import refuse_overwriting
+from csdg_allennlp.formats.outputs import refuse_overwriting
 
 
 class InputPath(str):

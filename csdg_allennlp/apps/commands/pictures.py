@@ -7,9 +7,9 @@ from pathlib import Path
 from csdg_allennlp.apps.commands import options
 from csdg_allennlp.apps.commands.paths import InputPath
 from csdg_allennlp.errors import InputError, require_extra
-from csdg_allennlp.graphs.outputs import open_output
-from csdg_allennlp.graphs.readers import read_sentences
-from csdg_allennlp.graphs.scoring import paired
+from csdg_allennlp.formats.outputs import open_output
+from csdg_allennlp.formats.readers import read_sentences
+from csdg_allennlp.scoring.metrics import paired
 
 
 def add_commands(commands: options.Commands) -> None:

@@ -5,10 +5,10 @@ import argparse
 from csdg_allennlp.apps.commands import options
 from csdg_allennlp.apps.commands.paths import InputPath, expand_all, files_below
 from csdg_allennlp.apps.search import CONDITIONS, Search
-from csdg_allennlp.apps.writing import Output, Piece, suffix_of
-from csdg_allennlp.graphs.outputs import open_binary_output, open_output
-from csdg_allennlp.graphs.readers import read_sentences
-from csdg_allennlp.graphs.rows import place_of
+from csdg_allennlp.formats.outputs import open_binary_output, open_output
+from csdg_allennlp.formats.readers import read_sentences
+from csdg_allennlp.frames.tables import place_of
+from csdg_allennlp.jobs.writing import Output, Piece, suffix_of
 
 _HELP = {
     "head": "the head or predicate",

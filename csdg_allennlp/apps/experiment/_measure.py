@@ -9,18 +9,18 @@ from typing import Any
 
 import numpy as np
 
+from csdg_allennlp.decoding.graphs import DECODERS, Decoder
 from csdg_allennlp.display.history import epoch_metrics
+from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.decoding import DECODERS, Decoder
-from csdg_allennlp.graphs.outputs import open_output
-from csdg_allennlp.graphs.scoring import graph_counts, graph_metrics, total
-from csdg_allennlp.graphs.sentence import Sentence
+from csdg_allennlp.formats.outputs import open_output
+from csdg_allennlp.knowledge.dictionary import UserDictionary
 from csdg_allennlp.pipeline.graph_engine import GraphEngine
 from csdg_allennlp.pipeline.parser import Parser
 from csdg_allennlp.pipeline.spec import STAGES, Network
 from csdg_allennlp.plugin.archives import open_archive
 from csdg_allennlp.plugin.engines import engine_for
-from csdg_allennlp.text.dictionary import UserDictionary
+from csdg_allennlp.scoring.metrics import graph_counts, graph_metrics, total
 
 THRESHOLDS = [step / 20 for step in range(10, 20)]
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from csdg_allennlp.apps.experiment.runs import Results
-from csdg_allennlp.graphs.scoring import graph_metrics
+from csdg_allennlp.scoring.metrics import graph_metrics
 
 _METRICS = ("LF", "UF", "NLF", "NUF")
 _RESAMPLES = 10_000

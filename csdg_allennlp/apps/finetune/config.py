@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from csdg_allennlp.graphs.sentence import Sentence
+from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.pipeline.spec import ModelSpec
 
 _TEMPLATE = """\

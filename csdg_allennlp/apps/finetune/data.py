@@ -6,15 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from csdg_allennlp.apps.commands.options import log
+from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs import scoring, soft_targets
-from csdg_allennlp.graphs.corpora import corpus_records, marked_types
-from csdg_allennlp.graphs.outputs import open_output
-from csdg_allennlp.graphs.readers import Record
-from csdg_allennlp.graphs.sentence import Sentence
+from csdg_allennlp.formats import soft_targets
+from csdg_allennlp.formats.corpora import corpus_records, marked_types
+from csdg_allennlp.formats.outputs import open_output
+from csdg_allennlp.formats.readers import Record
 from csdg_allennlp.pipeline.graph_engine import GraphEngine
 from csdg_allennlp.pipeline.parser import Parser
 from csdg_allennlp.pipeline.teachers import Teachers
+from csdg_allennlp.scoring import metrics as scoring
 
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.1, 500
 

@@ -7,7 +7,7 @@ import random
 import re
 from collections.abc import Iterator
 
-from csdg_allennlp.graphs.sentence import Sentence
+from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.pipeline.graph_engine import GraphEngine
 from csdg_allennlp.pipeline.parser import Parser
 from csdg_allennlp.pipeline.teachers import Teachers

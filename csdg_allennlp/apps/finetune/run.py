@@ -19,8 +19,8 @@ from csdg_allennlp.apps.finetune.data import Corpus, scores
 from csdg_allennlp.apps.finetune.rehearsal import rehearsal
 from csdg_allennlp.apps.training import copy_configs, run_module, train_arguments
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.corpora import marked_types
-from csdg_allennlp.graphs.outputs import is_stream, open_output
+from csdg_allennlp.formats.corpora import marked_types
+from csdg_allennlp.formats.outputs import is_stream, open_output
 from csdg_allennlp.pipeline.graph_engine import GraphEngine
 
 _REHEARSED_SHARE, _MOST_REHEARSED = 0.3, 60_000  # of the corpora, and in characters

@@ -5,12 +5,12 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from csdg_allennlp.apps.writing import Output
 from csdg_allennlp.display.diagram import draw_figure, draw_svg
 from csdg_allennlp.display.tags import meaning
-from csdg_allennlp.graphs.entity_words import entity_word_spans
-from csdg_allennlp.graphs.rows import TABLES
-from csdg_allennlp.graphs.sentence import Document, Sentence
+from csdg_allennlp.doc.entity_words import entity_word_spans
+from csdg_allennlp.doc.sentence import Document, Sentence
+from csdg_allennlp.frames.tables import TABLES
+from csdg_allennlp.jobs.writing import Output
 
 MEDIA_TYPES = {"json": "application/json", "page": "application/json", "html": "text/html"}
 MEDIA_TYPES |= dict.fromkeys(TABLES, "text/csv")

@@ -3,8 +3,8 @@
 import asyncio
 from collections.abc import Callable
 
+from csdg_allennlp.doc.sentence import Document
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.sentence import Document
 from csdg_allennlp.pipeline.parser import Parser
 
 Render = Callable[[Document], bytes]

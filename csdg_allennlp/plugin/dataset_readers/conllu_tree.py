@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from allennlp.data import DatasetReader, Field
 
-from csdg_allennlp.graphs.sentence import Sentence
+from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.plugin.dataset_readers.fields import TagField
 from csdg_allennlp.plugin.dataset_readers.sentence_reader import SentenceReader
 from csdg_allennlp.plugin.heads.base import Head

@@ -7,7 +7,7 @@ from allennlp.common import FromParams
 from allennlp.data import DatasetReader, Instance
 from allennlp.data.fields import AdjacencyField, SequenceLabelField
 
-from csdg_allennlp.graphs.sentence import Sentence
+from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.knowledge.annotator import Annotator
 from csdg_allennlp.knowledge.index import KnowledgeIndex
 from csdg_allennlp.plugin.archives import open_archive

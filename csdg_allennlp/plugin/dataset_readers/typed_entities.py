@@ -11,13 +11,13 @@ from allennlp.data import DatasetReader, Instance, Token, TokenIndexer
 from allennlp.data.fields import MetadataField, TextField
 
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.files import read_lines
+from csdg_allennlp.formats.lines import read_lines
+from csdg_allennlp.formats.name_lists import Report
 from csdg_allennlp.knowledge.index import name_key
 from csdg_allennlp.knowledge.sources import typed_names
 from csdg_allennlp.plugin.assets import local_path
 from csdg_allennlp.plugin.dataset_readers.fields import TagField
 from csdg_allennlp.plugin.dataset_readers.indexers import piece_indexer
-from csdg_allennlp.text.name_lists import Report
 
 logger = logging.getLogger(__name__)
 

@@ -12,12 +12,12 @@ import torch
 from allennlp.data import DatasetReader
 from torch import Tensor
 
+from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.files import StrPath
-from csdg_allennlp.graphs.sentence import Sentence
+from csdg_allennlp.formats.lines import StrPath
 from csdg_allennlp.knowledge.annotator import Annotator
+from csdg_allennlp.knowledge.dictionary import UserDictionary
 from csdg_allennlp.knowledge.knn import Typer
-from csdg_allennlp.pipeline import calibration
 from csdg_allennlp.pipeline.parser import Parser
 from csdg_allennlp.pipeline.spec import STAGES
 from csdg_allennlp.plugin.archives import open_archive, stored_config
@@ -32,7 +32,7 @@ from csdg_allennlp.plugin.models.csdg_parser import CsdgParser
 from csdg_allennlp.plugin.network import ParserNetwork
 from csdg_allennlp.plugin.typers import TorchEmbedding
 from csdg_allennlp.runtime.bundle import OnnxEmbedding, write_bundle
-from csdg_allennlp.text.dictionary import UserDictionary
+from csdg_allennlp.scoring import calibration
 
 # Stands in a bundle's config for the paths of the machine that trained it.
 _ITSELF = "bundle"

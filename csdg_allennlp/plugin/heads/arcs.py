@@ -8,8 +8,8 @@ from allennlp.common import Lazy
 from allennlp.data import Vocabulary
 from torch import Tensor
 
+from csdg_allennlp.doc.sentence import Arc, Word
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.sentence import Arc, Word
 from csdg_allennlp.pipeline.spec import Values
 from csdg_allennlp.plugin.heads.base import Entries, Example, Head, Target, in_convention, tags_of
 from csdg_allennlp.plugin.modules.scorers import ArcScorer, LabelScorer

@@ -10,7 +10,7 @@ from allennlp.data import Vocabulary
 from torch import Tensor, nn
 from torch.nn import functional
 
-from csdg_allennlp.graphs.sentence import Sentence
+from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.knowledge.annotator import Annotator
 from csdg_allennlp.pipeline.spec import Values
 from csdg_allennlp.text.pieces import PieceTokenizer

@@ -7,8 +7,8 @@ from typing import ClassVar
 import torch
 from torch import Tensor
 
-from csdg_allennlp.graphs.knowledge_tags import OUTSIDE
-from csdg_allennlp.graphs.name_decoding import bioes_tags
+from csdg_allennlp.decoding.names import bioes_tags
+from csdg_allennlp.doc.knowledge_tags import OUTSIDE
 from csdg_allennlp.pipeline.spec import FIRST_TAG, Values
 from csdg_allennlp.plugin.heads.base import Entries, Example, Head, Target, cross_entropy
 from csdg_allennlp.plugin.heads.tags import TagsHead

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from csdg_allennlp.graphs.events import EVENT_CLASSES, NO_EVENT
+from csdg_allennlp.doc.events import EVENT_CLASSES, NO_EVENT
 from csdg_allennlp.pipeline.spec import Values
 from csdg_allennlp.plugin.heads.base import (
     Entries,

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from csdg_allennlp.graphs.events import CORE_LABELS, SIDES, core_roles
+from csdg_allennlp.doc.events import CORE_LABELS, SIDES, core_roles
 from csdg_allennlp.pipeline.spec import Values
 from csdg_allennlp.plugin.heads.base import Entries, Example, Head, Target
 from csdg_allennlp.plugin.heads.graph import label_loss

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from csdg_allennlp.graphs.sentence import Arc, Word
-from csdg_allennlp.graphs.trees import best_trees
+from csdg_allennlp.decoding.trees import best_trees
+from csdg_allennlp.doc.sentence import Arc, Word
 from csdg_allennlp.pipeline.spec import Values
 from csdg_allennlp.plugin.heads.arcs import IMPOSSIBLE, LABELS, ArcHead
 from csdg_allennlp.plugin.heads.base import Entries, Example, Head, Target

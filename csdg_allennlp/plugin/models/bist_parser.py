@@ -7,9 +7,8 @@ from allennlp.data import Vocabulary
 from allennlp.models import Model
 from allennlp.modules import Seq2SeqEncoder, TextFieldEmbedder
 
-from csdg_allennlp.graphs.decoding import TreeDecoder
-from csdg_allennlp.graphs.scoring import Counts, tree_counts, tree_metrics
-from csdg_allennlp.graphs.sentence import Sentence
+from csdg_allennlp.decoding.graphs import TreeDecoder
+from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.pipeline.spec import FIRST_TAG, ModelSpec, TagSet
 from csdg_allennlp.plugin.heads.base import Example
 from csdg_allennlp.plugin.heads.tree import TreeHead
@@ -19,6 +18,7 @@ from csdg_allennlp.plugin.modules.rooted_encoder import RootedEncoder
 from csdg_allennlp.plugin.modules.scorers import ArcScorer, LabelScorer
 from csdg_allennlp.plugin.network import ParserNetwork
 from csdg_allennlp.plugin.training.warm_start import WarmStart
+from csdg_allennlp.scoring.metrics import Counts, tree_counts, tree_metrics
 
 # So that text of no named treebank has a trained vector too.
 _TREEBANK_DROPOUT = 0.2

@@ -9,10 +9,9 @@ from allennlp.models import Model
 from allennlp.modules import Seq2SeqEncoder, TextFieldEmbedder
 from torch import nn
 
+from csdg_allennlp.decoding.graphs import Decoder
+from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs import scoring
-from csdg_allennlp.graphs.decoding import Decoder
-from csdg_allennlp.graphs.sentence import Sentence
 from csdg_allennlp.pipeline.spec import ModelSpec, TagSet
 from csdg_allennlp.plugin.heads.base import TASKS, Example, Head, in_convention
 from csdg_allennlp.plugin.heads.entities import EntitiesHead
@@ -24,6 +23,7 @@ from csdg_allennlp.plugin.modules.scorers import ArcScorer, LabelScorer
 from csdg_allennlp.plugin.modules.tag_feature import TagFeature
 from csdg_allennlp.plugin.network import ParserNetwork, lone_transformer
 from csdg_allennlp.plugin.training.warm_start import WarmStart
+from csdg_allennlp.scoring import metrics as scoring
 
 
 @Model.register("csdg_parser")

@@ -8,9 +8,8 @@ from allennlp.common.util import is_distributed
 from allennlp.data import TextFieldTensors
 from torch import Tensor
 
+from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.scoring import Counts
-from csdg_allennlp.graphs.sentence import Sentence
 from csdg_allennlp.pipeline.checks import InputCheck
 from csdg_allennlp.pipeline.spec import ModelSpec, Values
 from csdg_allennlp.pipeline.steps import Steps
@@ -19,6 +18,7 @@ from csdg_allennlp.plugin.heads.base import Example, Target
 from csdg_allennlp.plugin.models.base import BaseModel
 from csdg_allennlp.plugin.modules.packed_linear import pack_linear_layers
 from csdg_allennlp.plugin.network import ParserNetwork, word_mask
+from csdg_allennlp.scoring.metrics import Counts
 from csdg_allennlp.text.batching import pad
 
 Targets = Mapping[str, Mapping[str, Target]]  # by head, then by kind

@@ -10,7 +10,7 @@ from allennlp.data import Instance
 from allennlp.predictors import Predictor
 
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.json_files import load_json
+from csdg_allennlp.formats.json_files import load_json
 
 logger = logging.getLogger(__name__)
 

@@ -8,11 +8,11 @@ from allennlp.models import Model
 from allennlp.predictors import Predictor
 
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.files import LONE_SURROGATE
+from csdg_allennlp.formats.lines import LONE_SURROGATE
+from csdg_allennlp.formats.name_lists import MAX_NAME_CHARACTERS
 from csdg_allennlp.knowledge.index import name_key
 from csdg_allennlp.plugin.predictors.base import RecordPredictor
 from csdg_allennlp.plugin.typers import typer_for
-from csdg_allennlp.text.name_lists import MAX_NAME_CHARACTERS
 
 
 @Predictor.register("entity_typer")

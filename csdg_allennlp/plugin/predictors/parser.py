@@ -7,12 +7,12 @@ from allennlp.data import DatasetReader, Instance
 from allennlp.models import Model
 from allennlp.predictors import Predictor
 
+from csdg_allennlp.doc.sentence import Document, Sentence
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.sentence import Document, Sentence
+from csdg_allennlp.knowledge.dictionary import UserDictionary
 from csdg_allennlp.pipeline.parser import Parser
 from csdg_allennlp.plugin.engines import engine_for
 from csdg_allennlp.plugin.predictors.base import RecordPredictor
-from csdg_allennlp.text.dictionary import UserDictionary
 
 
 @Predictor.register("bist_parser")

@@ -12,9 +12,9 @@ from allennlp.nn.util import move_to_device
 from allennlp.training import GradientDescentTrainer, TrainerCallback
 
 from csdg_allennlp.display.history import CONFUSION, SNAPSHOTS
+from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.graphs.outputs import open_output
-from csdg_allennlp.graphs.sentence import Sentence
+from csdg_allennlp.formats.outputs import open_output
 from csdg_allennlp.pipeline.spec import FIRST_TAG
 from csdg_allennlp.plugin.training.warm_start import row_namespaces
 

@@ -1,0 +1,1 @@
+"""From scores to well-formed graphs, trees and names."""

@@ -1,0 +1,82 @@
+"""Arc scores to graphs. Scores are logits of (dependent, head), with the root at 0."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from csdg_allennlp.decoding.trees import best_trees
+from csdg_allennlp.errors import InputError
+
+# Twice the most in the task's data. It keeps an untrained model from labelling n x n arcs.
+MAX_HEADS = 16
+DECODERS = ("dag", "threshold")
+
+Pair = tuple[int, int]  # dependent, head
+
+
+@dataclass(frozen=True)
+class Decoder:
+    """`dag` gives a single-rooted, connected, acyclic graph; `threshold` is the paper's rule."""
+
+    kind: str = "dag"
+    threshold: float = 0.5
+
+    def __post_init__(self) -> None:
+        if self.kind not in DECODERS or not 0 < self.threshold < 1:
+            raise InputError(f"the decoder is one of {DECODERS}, its threshold between 0 and 1")
+
+    def __call__(self, scores: np.ndarray) -> list[Pair]:
+        """The chosen arcs. A word's first arc is its arc in the primary tree."""
+        return self.batch(scores[None], [len(scores) - 1])[0]
+
+    def batch(self, scores: np.ndarray, lengths: Sequence[int]) -> list[list[Pair]]:
+        own = [rows[: n + 1, : n + 1] for rows, n in zip(scores, lengths, strict=True)]
+        confident = list(map(self._confident, own))
+        if self.kind == "threshold":
+            return confident
+        graphs = []
+        for tree, arcs in zip(
+            best_trees(scores, lengths, projective=False), confident, strict=True
+        ):
+            extra = [(word, head) for word, head in arcs if head and head != tree[word - 1]]
+            graphs.append([*enumerate(tree, 1), *_without_cycles(tree, extra)])
+        return graphs
+
+    def _confident(self, scores: np.ndarray) -> list[Pair]:
+        """Arcs above the threshold, best first."""
+        above = scores > math.log(self.threshold / (1 - self.threshold))
+        above[0] = False
+        np.fill_diagonal(above, False)
+        if np.count_nonzero(above) > 2 * len(scores):
+            rank = np.where(above, -scores, np.inf).argsort(1, kind="stable").argsort(1)
+            above &= rank < MAX_HEADS
+        words, heads = above.nonzero()
+        order = (-scores[words, heads]).argsort(kind="stable")
+        return list(zip(words[order].tolist(), heads[order].tolist(), strict=True))
+
+
+@dataclass(frozen=True)
+class TreeDecoder:
+    projective: bool
+
+    def batch(self, scores: np.ndarray, lengths: Sequence[int]) -> list[list[Pair]]:
+        return [list(enumerate(tree, 1)) for tree in best_trees(scores, lengths, self.projective)]
+
+
+def _without_cycles(tree: list[int], candidates: list[Pair]) -> list[Pair]:
+    if not candidates:
+        return []
+    heads = [[], *([head] for head in tree)]
+    kept = []
+    for word, head in candidates:
+        ancestors, frontier = {head}, [head]
+        while frontier and word not in ancestors:
+            found = [node for node in heads[frontier.pop()] if node not in ancestors]
+            ancestors.update(found)
+            frontier += found
+        if word not in ancestors:
+            heads[word].append(head)
+            kept.append((word, head))
+    return kept

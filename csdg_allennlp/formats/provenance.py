@@ -1,0 +1,55 @@
+"""Where a sentence came from, and its record's other fields, as CoNLL-U comments."""
+
+import json
+import re
+from typing import Any
+
+from csdg_allennlp.doc.sentence import Origin, Sentence
+
+_ORIGIN = re.compile(r"# origin = (.*):([0-9]{1,18}):([0-9]{1,18})")
+_FIELD = re.compile(r'# meta::("(?:[^"\\]|\\.)*"|\w+) = ?(.*)')
+_LINE_BREAK = re.compile("[\x85\u2028\u2029]")  # JSON escapes the others
+
+
+def origin_of(source: str) -> Origin | None:
+    """From a `file:line` source."""
+    file, _, line = source.rpartition(":")
+    return Origin(file, int(line)) if file and line.isdecimal() else None
+
+
+def _quoted(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return _LINE_BREAK.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def _unquoted(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+
+
+def _written(value: Any) -> str:
+    """A string stands bare where it reads back as itself. All else is JSON."""
+    is_plain = isinstance(value, str) and value.isprintable() and value == value.strip()
+    return value if is_plain and value and _unquoted(value) == value else _quoted(value)
+
+
+def comments(sentence: Sentence) -> dict[str, str]:
+    found = {}
+    if origin := sentence.origin:
+        found["origin"] = f"{_written(origin.file)}:{origin.line}:{sentence.offset}"
+    for key, value in (sentence.meta or {}).items():
+        found[f"meta::{key if re.fullmatch(r'[A-Za-z0-9_一-鿿]+', key) else _quoted(key)}"] = (
+            _written(value)
+        )
+    return found
+
+
+def read_comment(sentence: Sentence, line: str) -> None:
+    if match := _ORIGIN.fullmatch(line):
+        sentence.origin = Origin(str(_unquoted(match[1])), int(match[2]))
+        sentence.offset = int(match[3])
+    elif match := _FIELD.fullmatch(line):
+        key = _unquoted(match[1]) if match[1][0] == '"' else match[1]
+        sentence.meta = (sentence.meta or {}) | {key: _unquoted(match[2])}

@@ -1,0 +1,1 @@
+"""Who did what: a sentence seen as events, and the rules for one without an event layer."""

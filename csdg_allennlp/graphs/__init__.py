@@ -1,1 +1,0 @@
-"""Sentences, their file formats, scoring and decoding."""

@@ -1,0 +1,1 @@
+"""Parsing many or large files, here or on a cluster, so that a run can resume."""

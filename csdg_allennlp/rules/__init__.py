@@ -1,0 +1,1 @@
+"""What the characters of a text say about its words, names, times and amounts."""
