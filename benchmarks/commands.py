@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmarks.comparisons import archive
 from benchmarks.harness import ALLENNLP, CSDG, Bench, Cost, header, row
 from csdg_allennlp import Sentence
-from csdg_allennlp.formats.readers import read_sentences
+from csdg_allennlp.formats.reading import read_sentences
 
 _CLIENTS = 32
 

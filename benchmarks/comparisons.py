@@ -4,7 +4,7 @@ import random
 from pathlib import Path
 
 from benchmarks.harness import CSDG, ROOT, WITH_BASELINES, WITH_PEERS, Bench, Cost, header, row
-from csdg_allennlp.formats.readers import read_sentences
+from csdg_allennlp.formats.reading import read_sentences
 
 _TRAINING_SAMPLE, _TREE_EPOCHS = 480, 3
 _BERT = "google-bert/bert-base-chinese"

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from csdg_allennlp import Sentence
 from csdg_allennlp.formats.lines import read_lines
-from csdg_allennlp.formats.readers import read_sentences
-from csdg_allennlp.formats.writers import FORMATTERS, formatted
+from csdg_allennlp.formats.reading import read_sentences
+from csdg_allennlp.jobs.writing import Output, suffix_of
 
 ROOT = Path(__file__).parent.parent
 CSDG, ALLENNLP = (sys.executable, "-m", "csdg_allennlp"), (sys.executable, "-m", "allennlp")
@@ -83,12 +83,12 @@ class Bench:
     def write(self, name: str, sentences: Iterable[Sentence]) -> Path:
         """In the format of the name's suffix, or as one text a line."""
         path = self.work / name
-        name = path.suffix[1:]
-        lines = (
-            formatted(sentences, name) if name in FORMATTERS else (f"{s.text}\n" for s in sentences)
-        )
-        with path.open("w", encoding="utf-8") as file:
-            file.writelines(lines)
+        with path.open("wb") as file:
+            if suffix_of(name):
+                output = Output.chosen(None, name)
+                output.write(output.pieces(sentences), file, sys.exit)
+            else:
+                file.writelines(f"{sentence.text}\n".encode() for sentence in sentences)
         return path
 
     def train(self, name: str, config: Path, overrides: dict, env: dict | None = None) -> Cost:

@@ -13,7 +13,7 @@ import csdg_allennlp
 from benchmarks.harness import header, row
 from benchmarks.peers import SPACY_MODEL
 from csdg_allennlp import Sentence, Word
-from csdg_allennlp.formats.corpora import corpus_records
+from csdg_allennlp.formats.reading import corpus_records
 from csdg_allennlp.scoring import metrics as scoring
 
 CORPORA = {

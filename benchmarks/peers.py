@@ -4,7 +4,7 @@ import tempfile
 from functools import partial
 
 from benchmarks.harness import lines_of, seconds
-from csdg_allennlp.formats.readers import read_sentences
+from csdg_allennlp.formats.reading import read_sentences
 from csdg_allennlp.text.batching import chunks
 
 # A peer runs at each of these batch sizes, and its faster time counts.

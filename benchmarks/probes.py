@@ -11,7 +11,7 @@ import csdg_allennlp
 from benchmarks import peers
 from benchmarks.harness import lines_of, seconds
 from csdg_allennlp.formats.outputs import open_binary_output
-from csdg_allennlp.formats.readers import read_sentences
+from csdg_allennlp.formats.reading import read_sentences
 
 
 def _archive(path: str, precision: str) -> object:
@@ -53,7 +53,7 @@ def evaluate(path: str, test: str, precision: str = "") -> float:
 
 def parse_file(path: str, kind: str, model: str = "", output: str = "conllu") -> float:
     """What `csdg parse` does once it has loaded, from the file to the written output."""
-    from csdg_allennlp.formats.inputs import Input
+    from csdg_allennlp.formats.reading import Input
     from csdg_allennlp.jobs.writing import Output
 
     parser, reading, writing = csdg_allennlp.load(model or None), Input(kind), Output(output)

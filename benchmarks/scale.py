@@ -4,7 +4,7 @@ import itertools
 import random
 
 from benchmarks.harness import CSDG, Bench, header, row
-from csdg_allennlp.formats.readers import read_sentences
+from csdg_allennlp.formats.reading import read_sentences
 
 _CHARACTERS = [chr(code) for code in range(0x4E00, 0x4E00 + 4000)]
 _LABELS = ("人物", "处所", "机构", "食品", "字词", "文学作品")

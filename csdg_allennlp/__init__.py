@@ -54,6 +54,6 @@ def load(
 
 def read(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[Sentence]:
     """Stream the sentences of a parsed or gold file, in CoNLL, CoNLL-U or JSON, gzipped or not."""
-    from csdg_allennlp.formats.readers import read_sentences
+    from csdg_allennlp.formats.reading import read_sentences
 
     return read_sentences(path, encoding)

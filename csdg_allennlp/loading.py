@@ -14,6 +14,7 @@ from csdg_allennlp.formats.lines import StrPath
 from csdg_allennlp.knowledge.dictionary import UserDictionary
 from csdg_allennlp.knowledge.index import KnowledgeIndex
 from csdg_allennlp.knowledge.user_names import UserNames, index_or_list
+from csdg_allennlp.pipeline.batch import Settings
 from csdg_allennlp.pipeline.parser import Engine, Parser
 from csdg_allennlp.runtime.bundle import DEFAULT_MODEL, Bundle, is_archive
 
@@ -49,25 +50,22 @@ class Recipe:
         return cls(model, words, threads, cuda_device, names or None)
 
     def engine(self) -> Engine:
-        engine = self._model_engine()
-        if self.kb:
-            engine.steps.names = UserNames(KnowledgeIndex(self.kb))
-        return engine
-
-    def _model_engine(self) -> Engine:
+        """Load the model, with the user's lists."""
+        user_names = UserNames(KnowledgeIndex(self.kb)) if self.kb else None
+        settings = Settings(self.dictionary, user_names)
         path = DEFAULT_MODEL if self.path is None else self.path
         if is_archive(path):
             require_extra("train", "Opening a model.tar.gz")
             from csdg_allennlp.plugin.archives import open_archive
             from csdg_allennlp.plugin.engines import engine_for
 
-            return engine_for(*open_archive(path, self.cuda_device), self.dictionary)
+            return engine_for(*open_archive(path, self.cuda_device), settings)
         if self.cuda_device < 0:
-            return Bundle(path).engine(self.dictionary, self.threads)
+            return Bundle(path).engine(settings, self.threads)
         require_extra("train", "A GPU")
         from csdg_allennlp.plugin.engines import rebuilt_engine
 
-        return rebuilt_engine(Bundle(path), self.dictionary, self.cuda_device)
+        return rebuilt_engine(Bundle(path), settings, self.cuda_device)
 
     def anywhere(self) -> "Recipe":
         """For a process with another working folder."""

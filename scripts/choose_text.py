@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from csdg_allennlp.doc.sentence import Sentence
-from csdg_allennlp.formats.corpora import corpus_records
+from csdg_allennlp.formats.reading import corpus_records
 
 # Thousands of characters from each file of raw/, in each round.
 SHARES = {

@@ -8,8 +8,8 @@ import pytest
 
 import csdg_allennlp
 from csdg_allennlp.apps.finetune.rehearsal import rehearsal
-from csdg_allennlp.formats.corpora import corpus_records, marked_types
-from csdg_allennlp.formats.readers import read_sentences
+from csdg_allennlp.doc.sentence import marked_types
+from csdg_allennlp.formats.reading import corpus_records, read_sentences
 from tests.support import ROOT, TINY_GRAPHS, arcs_of, metrics_of, train
 
 GOLD = list(read_sentences(ROOT / "fixtures/train.conll"))

@@ -10,7 +10,7 @@ import torch
 
 import csdg_allennlp
 from csdg_allennlp import InputError
-from csdg_allennlp.formats.readers import read_sentences
+from csdg_allennlp.formats.reading import read_sentences
 from csdg_allennlp.knowledge.dictionary import UserDictionary
 from csdg_allennlp.pipeline.parser import Parser
 from csdg_allennlp.plugin.archives import open_model

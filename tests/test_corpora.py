@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from csdg_allennlp import InputError
-from csdg_allennlp.formats.corpora import corpus_records
+from csdg_allennlp.formats.reading import corpus_records
 from csdg_allennlp.plugin.dataset_readers.indexers import WordPieceIndexer
 from csdg_allennlp.plugin.dataset_readers.semeval_graph import SemevalGraphReader
 from csdg_allennlp.plugin.training import loader
@@ -63,7 +63,7 @@ def test_each_format_gives_the_layers_that_it_marks(content, words, names, tmp_p
         (JSON % '{"start": 5, "end": 6, "type": "x"}', ":1: the entity from 5 to 6 is not inside"),
         (JSON % '{"start": 0, "end": 1, "type": "x", "text": "小安"}', "ends are exclusive"),
         ('{"words": ["猫"], "soft": {"version": 1, "pos": [[2, "NN", 1]]}}', "do not fit"),
-        ('{"words": ["猫"], "soft": {"version": 2}}', "not of format 1"),
+        ('{"words": ["猫"], "soft": {"version": 3}}', "not of format 1 or 2"),
     ],
 )
 def test_faults_are_named(content, message, tmp_path):

@@ -13,6 +13,7 @@ from csdg_allennlp.decoding.graphs import MAX_HEADS, Decoder
 from csdg_allennlp.decoding.names import NameDecoder, bioes_tags
 from csdg_allennlp.decoding.trees import best_trees, eisner, is_projective
 from csdg_allennlp.pipeline.spec import ModelSpec
+from csdg_allennlp.pipeline.stages import Stages
 from csdg_allennlp.pipeline.steps import Steps
 from tests.support import assert_valid_graph
 
@@ -59,8 +60,13 @@ def test_projectivity_agrees_with_its_definition():
 def test_any_scores_give_a_valid_graph(scores):
     sentence = Sentence.from_words([Word(number, "字") for number in range(1, scores.shape[1])])
     spec = ModelSpec(["Root", "Agt"], "Root", Decoder())
-    steps = Steps(spec, lambda _, values: {"labels": [[9.0, np.nan]] * len(values["heads"])})
-    steps.attach([sentence], {"arcs": scores, "as_dependent": scores, "as_head": scores})
+
+    def network(stage, values):
+        if stage == "score_arcs":
+            return {"arcs": scores, "as_dependent": scores, "as_head": scores}
+        return {"labels": [[9.0, np.nan]] * len(values["heads"])}
+
+    Steps([Stages(spec, network)]).analyse_words([sentence], {})
     assert_valid_graph(sentence)
     assert all(0 <= arc.probability <= 1 for word in sentence.words for arc in word.heads)
 

@@ -49,8 +49,8 @@ def test_results_draw_themselves(parser):
 
 
 def test_every_label_is_explained_as_in_the_docs(parser):
-    assert all(map(explain, parser.engine.steps.spec.labels))
-    assert set(parser.engine.steps.spec.features["pos"].tags[2:]) == set(POS_TAGS)
+    assert all(map(explain, parser.engine.steps.model.spec.labels))
+    assert set(parser.engine.steps.model.spec.features["pos"].tags[2:]) == set(POS_TAGS)
     page = (ROOT / "docs/relations.md").read_text()
     for label, (english, chinese) in (ROLES | EVENTS | MARKERS | POS_TAGS).items():
         assert f"| {label} | {english} | {chinese} |" in page

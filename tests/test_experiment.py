@@ -3,7 +3,7 @@ import json
 import numpy as np
 
 from csdg_allennlp.apps.experiment.report import paired_bootstrap
-from csdg_allennlp.formats.readers import read_sentences
+from csdg_allennlp.formats.reading import read_sentences
 from tests.support import TINY_GRAPHS, metrics_of, train
 from tests.test_training import scores
 

@@ -9,7 +9,7 @@ import time
 import pytest
 
 from csdg_allennlp.formats.outputs import _partial_prefix
-from csdg_allennlp.formats.readers import read_sentences
+from csdg_allennlp.formats.reading import read_sentences
 from tests.support import run
 
 
@@ -202,7 +202,7 @@ def test_a_large_file_spreads_in_parts_that_resume(out, tmp_path, csdg, monkeypa
     from csdg_allennlp.jobs import cluster
 
     monkeypatch.setattr("csdg_allennlp.pipeline.parser._CHUNK_CHARACTERS", 200)
-    monkeypatch.setattr("csdg_allennlp.apps.folder_jobs._LARGE_BYTES", 0)
+    monkeypatch.setattr("csdg_allennlp.jobs.folders._LARGE_BYTES", 0)
     lines = [json.dumps({"id": n, "text": f"他买了{n}本书。猫睡了。"}) for n in range(40)]
     (source := tmp_path / "big.jsonl").write_text("\n".join([*lines, "{", *lines]))
     csdg("parse", source, "-o", f"{tmp_path}/here/{out}")

@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import re
@@ -7,11 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from csdg_allennlp import Arc, InputError, Sentence, Word
-from csdg_allennlp.formats import lines as files
+from csdg_allennlp.formats.conll import conll_records
+from csdg_allennlp.formats.format import Source
 from csdg_allennlp.formats.json_format import from_json
 from csdg_allennlp.formats.lines import Line, read_lines
-from csdg_allennlp.formats.readers import conll_records, json_records, read_sentences
-from csdg_allennlp.formats.writers import FORMATTERS, formatted
+from csdg_allennlp.formats.reading import parsed_sentences, read_sentences
+from csdg_allennlp.formats.registry import SENTENCE_FORMATS
+from csdg_allennlp.jobs.writing import Output
 from tests.support import DATA, ROOT, arcs_of, needs_data, rows, run
 
 CLEAN = (ROOT / "fixtures/train.tagged.conll").read_text()
@@ -32,6 +35,17 @@ def lines_of(text):
     return [Line("f", *entry) for entry in enumerate(text.split("\n"), 1)]
 
 
+def formatted(sentences, name):
+    output, file = Output(name), io.BytesIO()
+    output.write(output.pieces(sentences), file, pytest.fail)
+    return file.getvalue().decode()
+
+
+def written_and_read(sentence, name):
+    (again,) = parsed_sentences(Source(iter(lines_of(formatted([sentence], name)))))
+    return again
+
+
 @pytest.mark.parametrize(
     "content",
     [
@@ -49,7 +63,7 @@ def lines_of(text):
 )
 @pytest.mark.parametrize("sample", [200_000, 201, 202])
 def test_files_as_users_save_them_read_alike(content, sample, tmp_path, csdg, monkeypatch):
-    monkeypatch.setattr(files, "_SAMPLE_BYTES", sample)
+    monkeypatch.setattr("csdg_allennlp.formats.lines._SAMPLE_BYTES", sample)
     (tmp_path / "saved").write_bytes(content)
     assert csdg("convert", tmp_path / "saved", "--to", "conll") == (0, CLEAN, "")
 
@@ -164,7 +178,7 @@ def test_conllu_passes_through_byte_for_byte(tmp_path, csdg):
 @pytest.mark.parametrize("name", ["ud/en_ewt-ud-dev.conllu", "semeval16/news.dev.conll"])
 def test_public_files_pass_through(name):
     kind = name.rpartition(".")[2]
-    assert "".join(formatted(read_sentences(DATA / name), kind)) == (DATA / name).read_text()
+    assert formatted(read_sentences(DATA / name), kind) == (DATA / name).read_text()
 
 
 @st.composite
@@ -182,11 +196,10 @@ def sentences(draw):
     return Sentence.from_words(words)
 
 
-@pytest.mark.parametrize("output", FORMATTERS)
+@pytest.mark.parametrize("output", SENTENCE_FORMATS)
 @given(sentences())
 def test_every_format_reads_back_what_it_wrote(output, sentence):
-    read = json_records if "json" in output else conll_records
-    (again,) = read(lines_of("".join(formatted([sentence], output))))
+    again = written_and_read(sentence, output)
     assert arcs_of(again) == arcs_of(sentence)
     assert [(w.form, w.pos, w.knowledge) for w in again.words] == [
         (w.form, w.pos, w.knowledge) for w in sentence.words
@@ -205,7 +218,7 @@ def test_damaged_conll_gives_a_sentence_or_a_located_error(at, cut, insert):
             assert str(record).startswith("f:")
         else:
             assert all(arc.head <= len(record.words) for w in record.words for arc in w.heads)
-            assert isinstance(json.loads(next(formatted([record], "jsonl")))["words"], list)
+            assert isinstance(json.loads(formatted([record], "jsonl"))["words"], list)
 
 
 KEYS = st.sampled_from(
@@ -225,16 +238,15 @@ def test_any_json_gives_a_sentence_or_a_located_error(record):
         assert str(error).startswith("f:1: ")
 
 
-@pytest.mark.parametrize("output", FORMATTERS)
+@pytest.mark.parametrize("output", SENTENCE_FORMATS)
 @pytest.mark.parametrize("given", ["conll", "conllu"])
 def test_edits_to_a_read_sentence_are_written(given, output):
-    text = "".join(formatted(conll_records(lines_of(CLEAN)), given))
+    text = formatted(conll_records(lines_of(CLEAN)), given)
     sentence = next(conll_records(lines_of(text)))
     first, second = sentence.words[:2]
     first.heads, first.knowledge = [Arc(2, "New")], "B-place"
     second.heads.append(Arc(4, "Also"))
-    read = json_records if "json" in output else conll_records
-    (again,) = read(lines_of("".join(formatted([sentence], output))))
+    again = written_and_read(sentence, output)
     assert arcs_of(again)[:2] == [[(2, "New")], [(3, "mPrep"), (4, "Also")]]
     assert again.words[0].knowledge == "B-place"
 

@@ -10,9 +10,9 @@ from allennlp.data import Vocabulary
 import csdg_allennlp
 from csdg_allennlp import InputError
 from csdg_allennlp.doc.events import CORE_LABELS
-from csdg_allennlp.formats.corpora import corpus_records, marked_types
+from csdg_allennlp.doc.sentence import marked_types
 from csdg_allennlp.formats.json_format import from_json
-from csdg_allennlp.formats.readers import read_sentences
+from csdg_allennlp.formats.reading import corpus_records, read_sentences
 from csdg_allennlp.plugin.archives import open_archive
 from csdg_allennlp.plugin.dataset_readers.fields import TargetsField
 from csdg_allennlp.plugin.dataset_readers.indexers import WordPieceIndexer

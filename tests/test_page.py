@@ -11,7 +11,7 @@ import pytest
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 
-from csdg_allennlp.formats.readers import read_sentences
+from csdg_allennlp.formats.reading import read_sentences
 from tests.support import free_port
 from tests.test_web import serving, wait_for
 

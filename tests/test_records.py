@@ -15,9 +15,9 @@ from pyarrow import parquet
 import csdg_allennlp
 from csdg_allennlp import InputError, Sentence, Word
 from csdg_allennlp.doc.sentence import Origin
-from csdg_allennlp.formats.inputs import Input
-from csdg_allennlp.formats.readers import conll_records
-from csdg_allennlp.formats.writers import format_conllu
+from csdg_allennlp.formats.conll import conll_records
+from csdg_allennlp.formats.conll_writing import format_conllu
+from csdg_allennlp.formats.reading import Input
 from tests.support import run
 from tests.test_formats import lines_of
 

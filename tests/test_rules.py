@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from csdg_allennlp import Sentence, Word
 from csdg_allennlp.rules.names import parting_dots, whole_names
-from csdg_allennlp.rules.words import apply_rules
+from csdg_allennlp.rules.words import WordRules
 from csdg_allennlp.text.segmentation import unit_spans, word_ranges
 
 KINDS = {"h": "human", "o": "organization", "p": "place", "w": "literary_work", "d": "drug"}
@@ -18,7 +18,7 @@ KINDS = {"h": "human", "o": "organization", "p": "place", "w": "literary_work", 
 def ruled_words(text, starts):
     units = unit_spans(text)
     logits = np.array([1.0 if starts(start) else -1.0 for start, _ in units])
-    apply_rules(text, units, logits)
+    WordRules().apply(text, units, logits)
     spans = [(units[first][0], units[stop - 1][1]) for first, stop in word_ranges(logits > 0, [])]
     return [Word(number, text[a:b], a, b) for number, (a, b) in enumerate(spans, 1)]
 

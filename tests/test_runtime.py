@@ -16,7 +16,7 @@ from opencc import OpenCC
 
 import csdg_allennlp
 from csdg_allennlp import InputError
-from csdg_allennlp.formats.readers import read_sentences
+from csdg_allennlp.formats.reading import read_sentences
 from csdg_allennlp.runtime.bundle import DEFAULT_MODEL
 from csdg_allennlp.scoring import calibration
 from tests.support import DATA, ROOT, arcs_of, assert_valid_graph, needs_data, rows, run

@@ -5,8 +5,8 @@ import pytest
 from udtools import udeval
 
 from csdg_allennlp import Arc
-from csdg_allennlp.formats.readers import read_sentences
-from csdg_allennlp.formats.writers import format_conllu
+from csdg_allennlp.formats.conll_writing import format_conllu
+from csdg_allennlp.formats.reading import read_sentences
 from tests.support import DATA, needs_data, rows
 
 

@@ -115,7 +115,7 @@ def test_the_error_handler_gets_a_bad_doc_and_the_rest_go_on():
 
 def test_each_text_is_encoded_once_and_in_a_batch(monkeypatch):
     nlp, batches = pipeline(threads=1), []
-    steps = nlp.tokenizer.parser.engine.steps
+    steps = nlp.tokenizer.parser.engine.steps.model
     encode = steps.encode
     monkeypatch.setattr(steps, "encode", lambda jobs: batches.append(len(jobs)) or encode(jobs))
     found = nlp.pipe([("猫睡了。", 1), ("狗跑了。", 2)], as_tuples=True)

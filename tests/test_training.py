@@ -18,7 +18,7 @@ from allennlp.models import load_archive
 import csdg_allennlp
 from csdg_allennlp import InputError
 from csdg_allennlp.formats.json_format import from_json
-from csdg_allennlp.formats.readers import read_sentences
+from csdg_allennlp.formats.reading import read_sentences
 from csdg_allennlp.knowledge.annotator import Annotator
 from csdg_allennlp.knowledge.index import KnowledgeIndex, write_index
 from csdg_allennlp.plugin.archives import open_archive
@@ -319,7 +319,7 @@ def test_a_warm_start_gives_each_feature_its_own_columns(best, tmp_path):
 def test_knowledge_is_looked_up_after_pos_is_predicted(best, tmp_path):
     write_index([("熬", "tool"), ("锅", "tool")], tmp_path / "kb")
     parser = csdg_allennlp.load(best)
-    parser.engine.steps.annotator = Annotator(KnowledgeIndex(tmp_path / "kb"))
+    parser.engine.steps.model.annotator = Annotator(KnowledgeIndex(tmp_path / "kb"))
     assert [entity.text for entity in parser(GOLD[0].text)[0].entities] == ["锅"]  # 熬 is a verb
 
 

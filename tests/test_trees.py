@@ -6,7 +6,8 @@ import csdg_allennlp
 from csdg_allennlp import InputError
 from csdg_allennlp.decoding.trees import is_projective
 from csdg_allennlp.display.history import snapshots
-from csdg_allennlp.formats.readers import conll_records, read_sentences
+from csdg_allennlp.formats.conll import conll_records
+from csdg_allennlp.formats.reading import read_sentences
 from csdg_allennlp.plugin.archives import open_archive
 from tests.support import TINY_TREES, metrics_of, run, train
 from tests.test_formats import AWKWARD_CONLLU, lines_of

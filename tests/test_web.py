@@ -11,7 +11,7 @@ import pytest
 
 from csdg_allennlp.apps.web._limits import MAX_BODY_BYTES, MAX_REQUESTS
 from csdg_allennlp.formats.json_format import from_json
-from csdg_allennlp.formats.readers import read_sentences
+from csdg_allennlp.formats.reading import read_sentences
 from tests.support import arcs_of, free_port
 
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from csdg_allennlp.doc.sentence import Sentence
-from csdg_allennlp.frames.tables import TABLES, Row
+from csdg_allennlp.formats.tables import Row
+from csdg_allennlp.frames.tables import TABLES
 
 # The columns that each condition is met by.
 _COLUMNS = {

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from csdg_allennlp.doc.knowledge_tags import OUTSIDE, Span
+from csdg_allennlp.doc.knowledge_tags import OUTSIDE, TypedSpan
 
 
-def bioes_tags(spans: Iterable[Span], length: int) -> list[str]:
+def bioes_tags(spans: Iterable[TypedSpan], length: int) -> list[str]:
     tags = [OUTSIDE] * length
     for first, stop, kind in spans:
         prefixes = "S" if stop - first == 1 else "B" + "I" * (stop - first - 2) + "E"
@@ -27,7 +27,7 @@ class NameDecoder:
         self._allowed = continues | (self._ends[:, None] & self._starts)  # (earlier, later)
         self._costs = np.where(self._allowed, 0, -np.inf)
 
-    def __call__(self, scores: np.ndarray) -> list[Span]:
+    def __call__(self, scores: np.ndarray) -> list[TypedSpan]:
         """Scores are (positions, tags)."""
         path = scores.argmax(1)
         if not (

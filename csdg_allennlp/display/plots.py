@@ -15,7 +15,7 @@ from csdg_allennlp.errors import InputError
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Record = dict[str, Any]
+Snapshot = dict[str, Any]
 _CURVES = ("LF", "UF", "LAS", "UAS", "macro_f1", "mlp_macro_f1")
 _MOST_LABELS = 24
 _FONT_ADVICE = (
@@ -78,11 +78,11 @@ def _panels(count: int, size: tuple[float, float]) -> tuple["Figure", list[Any]]
     return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
 
 
-def _title(moment: Record) -> str:
+def _title(moment: Snapshot) -> str:
     return f"after {moment['sentences']:,} sentences"
 
 
-def _curves(epochs: list[Record]) -> "Figure":
+def _curves(epochs: list[Snapshot]) -> "Figure":
     figure, panels = _panels(2, (5, 3.6))
     groups = ["training_loss", "validation_loss"], [f"validation_{key}" for key in _CURVES]
     for axes, keys in zip(panels, groups, strict=True):
@@ -96,7 +96,7 @@ def _curves(epochs: list[Record]) -> "Figure":
     return figure
 
 
-def _arc_scores(moments: list[Record]) -> "Figure":
+def _arc_scores(moments: list[Snapshot]) -> "Figure":
     words = moments[0]["words"]
     side = max(4.5, min(0.3 * len(words) + 1.5, 12))
     figure, panels = _panels(len(moments), (side + 0.6, side))
@@ -111,7 +111,7 @@ def _arc_scores(moments: list[Record]) -> "Figure":
     return figure
 
 
-def _relations(moments: list[Record]) -> "Figure":
+def _relations(moments: list[Snapshot]) -> "Figure":
     """For each gold arc, every label's score."""
     words, arcs = ["ROOT", *moments[0]["words"]], moments[0]["arcs"]
     figure, panels = _panels(len(moments), (6, max(3, 0.26 * len(arcs) + 1)))
@@ -132,7 +132,7 @@ def _relations(moments: list[Record]) -> "Figure":
     return figure
 
 
-def _pos_embeddings(moments: list[Record]) -> "Figure":
+def _pos_embeddings(moments: list[Snapshot]) -> "Figure":
     """All moments share the last one's principal components, so that movement shows."""
     tags, vectors = list(moments[0]["pos"]), np.array([list(m["pos"].values()) for m in moments])
     vectors -= vectors[-1].mean(0)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from csdg_allennlp.doc.knowledge_tags import Span
+from csdg_allennlp.doc.knowledge_tags import TypedSpan
 from csdg_allennlp.doc.sentence import Entity, Sentence
 
 
-def entity_word_spans(sentence: Sentence) -> list[Span]:
+def entity_word_spans(sentence: Sentence) -> list[TypedSpan]:
     """A name inside a word gets the whole word, unless an earlier name has it."""
     spans, free = [], 0
     for entity in sentence.entities:

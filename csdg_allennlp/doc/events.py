@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from csdg_allennlp.doc.sentence import Arc, Sentence
+from csdg_allennlp.doc.sentence import Arc, Sentence, Word
 from csdg_allennlp.errors import InputError
 
 FACT, POSSIBLE, REQUIRED, PERMITTED = MODALITIES = ("fact", "possible", "required", "permitted")
@@ -40,6 +40,16 @@ def core_role(word: int, arc: Arc) -> CoreRole | None:
     if label[1:] in SIDES and label[0] == "r":
         return CoreRole(arc.head, word, label[1:])
     return None
+
+
+def is_core_role(word: Word, predicate: Word) -> bool:
+    """Whether an arc, stated or understood, makes the word a subject or object of the predicate."""
+    for dependent, head in (word, predicate), (predicate, word):
+        for arc in (*dependent.heads, *dependent.understood):
+            role = core_role(dependent.id, arc) if arc.head == head.id else None
+            if role and role.predicate == predicate.id:
+                return True
+    return False
 
 
 def core_roles(sentence: Sentence) -> Iterator[CoreRole]:

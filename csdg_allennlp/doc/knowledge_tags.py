@@ -35,7 +35,7 @@ _ALIASES = {
 }
 _TAG = re.compile(r"[BI]-\S+")
 
-Span = tuple[int, int, str]  # half-open, over words or characters; then the type
+TypedSpan = tuple[int, int, str]  # half-open, over words or characters; then the type
 
 
 def canonical_type(name: str) -> str:
@@ -56,9 +56,9 @@ def canonical_tag(tag: str) -> str | None:
     return tag[:2] + canonical_type(tag[2:]) if _TAG.fullmatch(tag) else None
 
 
-def tagged_spans(tags: Sequence[str | None]) -> list[Span]:
+def tagged_spans(tags: Sequence[str | None]) -> list[TypedSpan]:
     """An `I-` that continues nothing opens a span."""
-    spans: list[Span] = []
+    spans: list[TypedSpan] = []
     for index, tag in enumerate(tags):
         if tag is None or tag == OUTSIDE:
             continue
@@ -69,14 +69,14 @@ def tagged_spans(tags: Sequence[str | None]) -> list[Span]:
     return spans
 
 
-def span_tags(spans: Iterable[Span], length: int) -> list[str]:
+def span_tags(spans: Iterable[TypedSpan], length: int) -> list[str]:
     tags = [OUTSIDE] * length
     for first, stop, kind in spans:
         tags[first:stop] = [f"B-{kind}"] + [f"I-{kind}"] * (stop - first - 1)
     return tags
 
 
-def merged_spans(own: Sequence[Span], others: Iterable[Span]) -> list[Span]:
+def merged_spans(own: Sequence[TypedSpan], others: Iterable[TypedSpan]) -> list[TypedSpan]:
     """`own`, with the others that overlap none of them, in order."""
     free = [one for one in others if not any(a < one[1] and one[0] < b for a, b, _ in own)]
     return sorted([*own, *free])

@@ -22,6 +22,7 @@ _NEAREST = {
 }
 UNIVERSAL_TAGS = frozenset(_NEAREST)
 _UNIVERSAL = {tag: own for own, tags in _NEAREST.items() for tag in (own, *tags.split())}
+_CLOSED_CLASSES = frozenset("ADP ADV AUX CCONJ DET INTJ PART PRON PUNCT SCONJ".split())
 _PREDICATES = frozenset((*_NEAREST["VERB"].split(), "VERB", "VA", "VC", "a", "ADJ"))
 
 
@@ -31,6 +32,11 @@ def universal_tag(tag: str) -> str:
 
 def is_pos_tag(text: str) -> bool:
     return text in _UNIVERSAL
+
+
+def is_function_tag(tag: str | None) -> bool:
+    """Whether the tag is of a closed class, such as pronouns, adverbs, particles, 是 and 有."""
+    return tag == "VE" or _UNIVERSAL.get(tag or "") in _CLOSED_CLASSES
 
 
 def is_predicate_tag(tag: str | None) -> bool:

@@ -4,7 +4,7 @@ from functools import cache
 
 from opencc import OpenCC
 
-HAN = range(0x3400, 0xA000)
+from csdg_allennlp.doc.characters import is_han
 
 
 @cache
@@ -15,7 +15,7 @@ def _converters() -> list[OpenCC]:
 class _Forms(dict[int, str]):
     def __missing__(self, code: int) -> str:
         form = chr(code)
-        if code in HAN:
+        if is_han(form):
             for converter in _converters():
                 form = converter.convert(form)
         self[code] = form

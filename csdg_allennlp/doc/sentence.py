@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from csdg_allennlp.doc.knowledge_tags import Span, tagged_spans
+from csdg_allennlp.doc.knowledge_tags import TypedSpan, tagged_spans
 from csdg_allennlp.errors import InputError
 
 if TYPE_CHECKING:
@@ -124,7 +124,7 @@ class Sentence:
     # Where `text` starts in the text that was split into sentences.
     offset: int = 0
     # Character spans with their types, in order. None where names are not marked.
-    names: list[Span] | None = None
+    names: list[TypedSpan] | None = None
     # The record's other fields, and the place in the user's input, for sentences from a file.
     meta: dict[str, Any] | None = None
     origin: Origin | None = field(default=None, compare=False)
@@ -151,12 +151,12 @@ class Sentence:
     def copy(self) -> Sentence:
         return replace(self, words=[replace(word, heads=word.heads[:]) for word in self.words])
 
-    def clear_events(self) -> None:
-        """Remove the event layer, so that `frames` follows from the graph alone."""
-        if self.marks_events:
-            self.marks_events = False
-            for word in self.words:
-                word.event, word.negated, word.understood = None, False, ()
+    def clear_graph(self) -> None:
+        """Remove the arcs, the columns that they were read from, and the event layer."""
+        for word in self.words:
+            word.heads, word.spelling = [], None
+            word.event, word.negated, word.understood = None, False, ()
+        self.marks_events = False
 
     @property
     def has_arcs(self) -> bool:
@@ -279,10 +279,14 @@ def _arcs_json(arcs: Iterable[Arc]) -> list[dict[str, Any]]:
     ]
 
 
-def knowledge_spans(words: Sequence[Word]) -> list[Span]:
+def knowledge_spans(words: Sequence[Word]) -> list[TypedSpan]:
     """The characters that the words' knowledge tags cover."""
-    tagged = tagged_spans([word.knowledge for word in words])
-    return [(words[first].start, words[stop - 1].end, kind) for first, stop, kind in tagged]
+    return character_spans(words, tagged_spans([word.knowledge for word in words]))
+
+
+def character_spans(words: Sequence[Word], spans: Iterable[TypedSpan]) -> list[TypedSpan]:
+    """Spans of words as spans of characters."""
+    return [(words[first].start, words[stop - 1].end, kind) for first, stop, kind in spans]
 
 
 def _join(forms: Iterable[str]) -> str:
@@ -305,3 +309,8 @@ def _align(words: Sequence[Word], text: str) -> bool:
         word.start = position
         word.end = position = position + len(word.form)
     return True
+
+
+def marked_types(sentences: Iterable[Sentence]) -> frozenset[str]:
+    """A corpus is taken to mark every name of the types that occur in it, and no others."""
+    return frozenset(kind for sentence in sentences for *_, kind in sentence.names or ())

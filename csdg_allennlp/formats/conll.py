@@ -1,5 +1,6 @@
-"""Reading the task's repeated-row format and CoNLL-U. One reader serves both."""
+"""The task's repeated-row format and CoNLL-U. One reader serves both."""
 
+import itertools
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -7,7 +8,9 @@ from functools import lru_cache
 from csdg_allennlp.doc.knowledge_tags import OUTSIDE, canonical_tag
 from csdg_allennlp.doc.sentence import Arc, Sentence, Spelling, Word
 from csdg_allennlp.errors import InputError
+from csdg_allennlp.formats.conll_writing import format_conll, format_conllu
 from csdg_allennlp.formats.conllu_layers import read_layers
+from csdg_allennlp.formats.format import Format, Record, Source, attempt
 from csdg_allennlp.formats.lines import Line
 from csdg_allennlp.formats.provenance import read_comment
 
@@ -153,3 +156,29 @@ def check_label(label: str) -> str:
     if "|" in label:
         raise InputError(f"the label {label!r} has a |, which separates arcs in DEPS")
     return label
+
+
+def conll_records(lines: Iterable[Line]) -> Iterator[Record]:
+    """A sentence, or its fault, for each block of lines."""
+    return (attempt(parse_block, block) for block in blocks(lines))
+
+
+def is_damaged_conll(source: Source) -> bool:
+    """Whether a file that does not start as CoNLL was still meant to be that."""
+    sample = source.sample()
+    return sample[0].text.startswith("1\t") or any(map(is_first_row, sample))
+
+
+def _recognises(source: Source) -> bool:
+    first = next(itertools.dropwhile(is_comment, source.peek()), None)
+    return first is not None and is_first_row(first)
+
+
+def _read(source: Source) -> Iterator[Record]:
+    return conll_records(source.lines)
+
+
+FORMATS = (
+    Format("conll", (".conll",), _recognises, _read, _read, format_conll),
+    Format("conllu", (".conllu",), None, _read, _read, format_conllu),
+)

@@ -10,7 +10,7 @@ from csdg_allennlp.doc.entity_words import entity_word_spans
 from csdg_allennlp.doc.events import check_events
 from csdg_allennlp.doc.knowledge_tags import OUTSIDE, canonical_tag, span_tags, tagged_spans
 from csdg_allennlp.doc.pos_tags import UNIVERSAL_TAGS, universal_tag
-from csdg_allennlp.doc.sentence import Arc, Sentence, Word
+from csdg_allennlp.doc.sentence import Arc, Sentence, Word, character_spans
 from csdg_allennlp.errors import InputError
 
 # The POS tags are in XPOS, and UPOS is derived from them.
@@ -68,7 +68,7 @@ def read_layers(sentence: Sentence, layers: Sequence[str]) -> None:
             word.knowledge = word.knowledge or tag
     if NAMES in layers:
         spans = tagged_spans([_take_tag(word, NAMES) for word in words])
-        sentence.names = [(words[a].start, words[b - 1].end, kind) for a, b, kind in spans]
+        sentence.names = character_spans(words, spans)
     if EVENT in layers:
         sentence.marks_events = True
         for word in words:

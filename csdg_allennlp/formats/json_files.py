@@ -1,18 +1,25 @@
-"""The values of a JSON file: one on each line, or indented, or in one array."""
+"""JSON files: a record on each line, or indented records, or one array of them."""
 
 import itertools
 import json
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
+from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.errors import InputError
+from csdg_allennlp.formats.format import Format, Record, Source, attempt
+from csdg_allennlp.formats.json_format import from_json, is_error_line, record_sentences
 from csdg_allennlp.formats.lines import Line
+from csdg_allennlp.formats.provenance import origin_of
 
 # A value or why it is none, and its file and line.
 Value = tuple[Any | InputError, Line]
 
 _SPREAD = re.compile(r"\[\s*(\{|$)|\{\s*$|\{.*[,\[{]\s*$")
+_JSON_START = re.compile(r'\s*(\[\s*)?(\{\s*($|"[^"]*"\s*:)|(?<=\[)\s*$)')
 _BETWEEN = re.compile(r"[\s,]*")
 
 
@@ -51,7 +58,7 @@ def _spread_values(lines: list[Line]) -> Iterator[Value]:
     position = counted = index = 0
     in_array = False
     while (position := _BETWEEN.match(text, position).end()) < len(text):  # type: ignore[union-attr]
-        if text[position] == "[]"[in_array]:
+        if text[position] == ("]" if in_array else "["):
             position, in_array = position + 1, not in_array
             continue
         index, counted = index + text.count("\n", counted, position), position
@@ -67,3 +74,45 @@ def _spread_values(lines: list[Line]) -> Iterator[Value]:
         yield value, lines[index]
     if in_array:
         yield InputError("the array is not closed; is the file whole?", lines[-1].source), lines[-1]
+
+
+def _recognises(source: Source) -> bool:
+    return any(_JSON_START.match(line.text) for line in source.sample(1))
+
+
+def _read(source: Source) -> Iterator[Record]:
+    for value, line in json_values(source.lines):
+        yield from record_sentences(value, line.source, source.text_field)
+
+
+def _read_marked(source: Source) -> Iterator[Record]:
+    for value, line in json_values(source.lines):
+        if isinstance(value, InputError):
+            yield value
+        elif not is_error_line(value):
+            yield attempt(partial(from_json, source=line.source, annotated=True), value)
+
+
+def format_jsonl(sentence: Sentence, number: int = 1) -> str:
+    """The sentence as a line of JSON."""
+    return json.dumps(sentence.to_json(), ensure_ascii=False, check_circular=False) + "\n"
+
+
+def _format_error(error: InputError) -> str:
+    origin = origin_of(error.source)
+    place = origin._asdict() if origin else {"file": error.source or None}
+    record = {"error": str(error)} | place | ({"meta": error.meta} if error.meta else {})
+    return json.dumps(record, ensure_ascii=False) + "\n"
+
+
+def _as_array(lines: Iterable[str]) -> Iterator[str]:
+    yield "["
+    for number, line in enumerate(lines):
+        yield f"{',' if number else ''}\n{line[:-1]}"
+    yield "\n]\n"
+
+
+_LINES = Format(
+    "jsonl", (".jsonl", ".ndjson"), _recognises, _read, _read_marked, format_jsonl, _format_error
+)
+FORMATS = (_LINES, replace(_LINES, name="json", suffixes=(".json",), assemble=_as_array))

@@ -1,4 +1,4 @@
-"""Reading JSON: requests to parse, and parsed sentences."""
+"""One JSON record as a sentence: a request to parse, or a parsed sentence."""
 
 import itertools
 import re
@@ -7,12 +7,14 @@ from contextlib import contextmanager
 from typing import Any
 
 from csdg_allennlp.doc.events import check_events
-from csdg_allennlp.doc.knowledge_tags import Span, canonical_tag, own_type
+from csdg_allennlp.doc.knowledge_tags import TypedSpan, canonical_tag, own_type
 from csdg_allennlp.doc.sentence import Arc, Origin, Sentence, Word
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.formats import soft_targets
 from csdg_allennlp.formats.conll import check_label
+from csdg_allennlp.formats.format import Record
 from csdg_allennlp.formats.lines import LONE_SURROGATE
+from csdg_allennlp.text.records import split_record
 
 _WORD_KEYS = ("pos", "knowledge", "lemma", "xpos", "feats", "misc")
 _KEYS = ("text", "words", "treebank", *_WORD_KEYS)
@@ -59,6 +61,20 @@ def from_text_field(record: Any, field: str, source: str = "") -> Sentence:
         if field not in record:
             raise InputError(f"there is no field {field!r} among: {', '.join(meta)}")
         return Sentence(_text(record[field], field), meta=meta or None, source=source)
+
+
+def record_sentences(record: Any, source: str, text_field: str | None) -> list[Record]:
+    """The sentences to parse of a JSON record or a table's row, or else its fault."""
+    if isinstance(record, InputError):
+        return [record]
+    try:
+        if text_field:
+            whole = from_text_field(record, text_field, source)
+        else:
+            whole = from_json(record, source)
+    except InputError as error:
+        return [error]
+    return [*split_record(whole)] or [whole]
 
 
 def is_error_line(record: Any) -> bool:
@@ -119,7 +135,7 @@ def _sentence(record: Mapping[str, Any]) -> Sentence:
     return sentence
 
 
-def _names(entries: Any, text: str | None, sentence: Sentence) -> list[Span]:
+def _names(entries: Any, text: str | None, sentence: Sentence) -> list[TypedSpan]:
     if not isinstance(entries, list) or not all(isinstance(one, Mapping) for one in entries):
         raise InputError('"entities" must be a list of objects with "start", "end" and "type"')
     if entries and text != sentence.text:

@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import itertools
 import os
 import re
 import sys
@@ -97,8 +96,7 @@ def open_input(path: StrPath) -> io.BufferedReader:
         raise InputError(error.strerror or str(error), os.fspath(path)) from None
 
 
-def sampled(lines: Iterable[Line], count: int = 2000) -> tuple[list[Line], Iterator[Line]]:
-    """The first lines that are not blank, and all lines."""
-    ahead, lines = itertools.tee(lines)
-    filled = (line for line in ahead if line.text.strip())
-    return list(itertools.islice(filled, count)), lines
+def is_majority(votes: Iterable[object]) -> bool:
+    """Whether more than half of the votes, such as one for each sampled line, are true."""
+    results = [bool(vote) for vote in votes]
+    return 2 * sum(results) > len(results)

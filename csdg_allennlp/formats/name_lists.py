@@ -6,17 +6,17 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from csdg_allennlp.doc.characters import is_han
 from csdg_allennlp.doc.knowledge_tags import CATEGORIES, OTHERS, canonical_type
 from csdg_allennlp.doc.pos_tags import is_pos_tag
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.formats import lines as files
 from csdg_allennlp.formats.csv_rows import csv_rows, split_line
+from csdg_allennlp.formats.format import Source
 from csdg_allennlp.formats.lines import Line
 
 MAX_NAME_CHARACTERS = 200
 _COUNT = re.compile(r"[0-9][0-9.,]*")
 _LAST_COLUMN = re.compile(r"(.*[^\s,;，])([\s,;，]+)([^\s,;，]+)")
-_HAN = re.compile("[\u2e80-\u9fff\U00020000-\U0003ffff]")
 _HEADER = re.compile(r"(?i)name|word|entity|term|名称|名字|实体|词|词语")
 _SECOND_HEADER = re.compile(r"(?i)type|category|label|tag|pos|count|freq\w*|类型|类别|词性|词频")
 _SAMPLE_LINES, _EXAMPLES = 30, 5
@@ -49,7 +49,7 @@ class Report:
             raise InputError(self.examples[0])
 
 
-class Row(NamedTuple):
+class ListEntry(NamedTuple):
     line: Line
     name: str
     # A type or a POS tag.
@@ -58,11 +58,12 @@ class Row(NamedTuple):
 
 
 def sampled(lines: Iterable[Line]) -> tuple[list[Line], Iterator[Line]]:
-    """Without NULs, which users report in OwnThink."""
+    """The first lines with text, and all lines, without the NULs that users report in OwnThink."""
     clean = (
         one._replace(text=one.text.replace("\0", "")) if "\0" in one.text else one for one in lines
     )
-    return files.sampled(clean, _SAMPLE_LINES)
+    source = Source(clean)
+    return source.sample(_SAMPLE_LINES), source.lines
 
 
 def _filled(cells: list[str]) -> list[str]:
@@ -84,9 +85,7 @@ class _Columns:
     def __init__(self, sample: list[Line], known: Container[str], typed: bool) -> None:
         self._known, self._typed = known, typed
         ends = [match for one in sample if (match := self._last_column(one.text.strip()))]
-        columns = [
-            m for m in ends if m[2].isspace() and (_HAN.match(m[1][-1]) or self.is_value(m[3]))
-        ]
+        columns = [m for m in ends if m[2].isspace() and (is_han(m[1][-1]) or self.is_value(m[3]))]
         self._are_usual = 2 * len(columns) > len(sample)
 
     @staticmethod
@@ -103,7 +102,7 @@ class _Columns:
         values: list[str] = []
         while match := self._last_column(text):
             name, gap, value = match.groups()
-            after_han = bool(_HAN.match(name[-1]))
+            after_han = is_han(name[-1])
             if _COUNT.fullmatch(value):
                 is_new = not (values and _COUNT.fullmatch(values[0]))
                 is_column = is_new and (after_han or self._are_usual or bool(values))
@@ -115,7 +114,7 @@ class _Columns:
                 is_column = self.is_value(value) or (self._are_usual and gap.isspace())
             else:
                 # Chinese names hold no spaces.
-                is_spaced = gap.isspace() and after_han and (self._are_usual or _HAN.match(value))
+                is_spaced = gap.isspace() and after_han and (self._are_usual or is_han(value))
                 is_tag = is_pos_tag(value) and (after_han or self._are_usual)
                 is_column = self.is_type(value) or is_tag or bool(is_spaced)
             if not is_column:
@@ -133,7 +132,7 @@ def list_rows(
     known: Container[str] = (),
     typed: bool = False,
     titled: bool = False,
-) -> Iterator[Row]:
+) -> Iterator[ListEntry]:
     """Names, each with a count, a label, both or neither. With `typed`, each needs a label.
 
     With `titled`, a lone cell above rows that all have columns is a title.
@@ -171,7 +170,7 @@ def _check_layout(
         raise InputError(f"{cause}, or give triples the header 实体,属性,值", sample[0].source)
 
 
-def _row(line: Line, cells: list[str], typed: bool) -> Row:
+def _row(line: Line, cells: list[str], typed: bool) -> ListEntry:
     name, *values = cells
     labels = values if typed else [value for value in values if not _COUNT.fullmatch(value)]
     if len(name) > MAX_NAME_CHARACTERS or "\n" in name:
@@ -181,4 +180,4 @@ def _row(line: Line, cells: list[str], typed: bool) -> Row:
         raise InputError(f"expected 2 columns, found {len(cells)}", line.source)
     if not all(map(is_pos_tag, labels[1:])):
         raise InputError(f"expected a name and its type, found {len(cells)} columns", line.source)
-    return Row(line, name, labels[0] if labels else None, len(labels) < len(values))
+    return ListEntry(line, name, labels[0] if labels else None, len(labels) < len(values))

@@ -4,10 +4,12 @@ import json
 import re
 from typing import Any
 
+from csdg_allennlp.doc.characters import HAN
 from csdg_allennlp.doc.sentence import Origin, Sentence
 
 _ORIGIN = re.compile(r"# origin = (.*):([0-9]{1,18}):([0-9]{1,18})")
 _FIELD = re.compile(r'# meta::("(?:[^"\\]|\\.)*"|\w+) = ?(.*)')
+_PLAIN_KEY = re.compile(rf"(?:(?=\w)[A-Za-z0-9_{HAN}])+")
 _LINE_BREAK = re.compile("[\x85\u2028\u2029]")  # JSON escapes the others
 
 
@@ -40,9 +42,8 @@ def comments(sentence: Sentence) -> dict[str, str]:
     if origin := sentence.origin:
         found["origin"] = f"{_written(origin.file)}:{origin.line}:{sentence.offset}"
     for key, value in (sentence.meta or {}).items():
-        found[f"meta::{key if re.fullmatch(r'[A-Za-z0-9_一-鿿]+', key) else _quoted(key)}"] = (
-            _written(value)
-        )
+        name = key if _PLAIN_KEY.fullmatch(key) else _quoted(key)
+        found[f"meta::{name}"] = _written(value)
     return found
 
 

@@ -27,7 +27,8 @@ _LAYOUTS = {
 _CHOICES = {"event": frozenset(EVENT_CLASSES), "role": frozenset(CORE_LABELS)}
 
 
-def format_line(sentence: Sentence, number: int = 0) -> str:
+def format_targets(sentence: Sentence) -> str:
+    """The sentence as a line of JSON, with its soft targets."""
     soft = {"soft": {"version": FORMAT_VERSION} | sentence.soft} if sentence.soft else {}
     return json.dumps(sentence.to_json() | soft, ensure_ascii=False, separators=(",", ":")) + "\n"
 

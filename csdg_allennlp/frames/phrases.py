@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from csdg_allennlp.doc.characters import is_punctuation
 from csdg_allennlp.doc.pos_tags import is_predicate_tag
 from csdg_allennlp.doc.sentence import Arc, Sentence, Word
-from csdg_allennlp.scoring.metrics import is_punctuation
 
 CONJUNCTS = ("eCoo", "eSelt")
 _PAIRS = dict(zip("“‘「『（(《〈【[", "”’」』）)》〉】]", strict=True))

@@ -1,25 +1,17 @@
 """A sentence's roles, arcs and entities as the rows of flat tables."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from csdg_allennlp.doc.entity_words import word_types
 from csdg_allennlp.doc.sentence import Sentence
+from csdg_allennlp.formats.tables import Row
 from csdg_allennlp.frames.shared_roles import frames_of
-
-Row = tuple[Any, ...]
-
-# A table starts with the record's own fields, then these. `start` and `end` index `sentence`.
-PLACE_COLUMNS = {"file": str, "line": int, "offset": int, "sentence": str}
 
 
 class Table(NamedTuple):
     columns: dict[str, type]
     rows: Callable[[Sentence], list[Row]]
-
-
-def place_of(sentence: Sentence) -> Row:
-    return *(sentence.origin or (None, None)), sentence.offset, sentence.text
 
 
 def _role_rows(sentence: Sentence) -> list[Row]:

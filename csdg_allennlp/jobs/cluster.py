@@ -1,10 +1,8 @@
 """Running a job on a Dask cluster: whole files, or the parts of a large one."""
 
 import hashlib
-import json
+import itertools
 import pickle
-import shutil
-import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -13,11 +11,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from csdg_allennlp.apps.commands.options import log
 from csdg_allennlp.errors import InputError, require_extra
-from csdg_allennlp.formats.outputs import open_binary_output
-from csdg_allennlp.formats.readers import Record
+from csdg_allennlp.formats.format import Record
 from csdg_allennlp.jobs.job import Job
+from csdg_allennlp.jobs.receipts import Receipts
+from csdg_allennlp.jobs.reporting import log
 from csdg_allennlp.jobs.writing import Piece
 from csdg_allennlp.pipeline.parser import read_ahead
 
@@ -72,52 +70,51 @@ class Cluster:
 
     def parts_for(self, target: Path | None) -> "Parts":
         """Parts are kept beside `target` until it is whole. Without one they are not kept."""
-        name = target and hashlib.sha256(bytes(target.resolve())).hexdigest()[:16]
-        return Parts(self, target and target.with_name(f".csdg-parts-{name}"))
+        if target is None:
+            return Parts(self, None)
+        name = hashlib.sha256(bytes(target.resolve())).hexdigest()[:16]
+        return Parts(self, Receipts(target.with_name(f".csdg-parts-{name}"), "part"))
 
 
-def _parse_part(part: bytes, job: Job) -> bytes:
+def _parse_part(part: bytes, job: Job) -> list[Piece]:
     first, records = pickle.loads(part)
-    return zlib.compress(json.dumps(list(job.pieces(records, first))).encode(), 1)
+    return list(job.pieces(records, first))
 
 
 @dataclass
 class Parts:
-    """A part is what a single process reads ahead, so its batches and its results are the same."""
+    """Parses a stream of records on a cluster. A finished part's receipt holds its output.
+
+    A part is what a single process reads ahead, so its batches and its results are the same.
+    """
 
     cluster: Cluster
-    folder: Path | None
+    receipts: Receipts | None
 
     def pieces(self, records: Iterable[Record]) -> Iterator[Piece]:
-        waiting: deque[tuple[Path | None, Any]] = deque()
+        """The output of each record, in order."""
+        waiting: deque[Iterable[Piece]] = deque()
         first = 1
         for chunk in read_ahead(records):
-            part = pickle.dumps((first, list(chunk)))
+            waiting.append(self._start(f"from {first}", pickle.dumps((first, list(chunk)))))
             first += len(chunk)
-            key = hashlib.sha256(self.cluster.job.digest.encode() + part).hexdigest()
-            path = self.folder and self.folder / key
-            waiting.append((path, _kept(path) or self.cluster.submit(_parse_part, part)))
             while len(waiting) > 2 * self.cluster.threads():
-                yield from self._finish(*waiting.popleft())
-        while waiting:
-            yield from self._finish(*waiting.popleft())
+                yield from waiting.popleft()
+        yield from itertools.chain.from_iterable(waiting)
 
-    def _finish(self, path: Path | None, result: Any) -> Iterator[Piece]:
-        if not isinstance(result, list):
-            packed = self.cluster.result(result)
-            if path:
-                with open_binary_output(path) as file:
-                    file.write(packed)
-            result = json.loads(zlib.decompress(packed))
-        return (Piece(*piece) for piece in result)
+    def _start(self, name: str, part: bytes) -> Iterable[Piece]:
+        made_from = [hashlib.sha256(part).hexdigest(), self.cluster.job.digest]
+        if self.receipts and (done := self.receipts.finished(name, made_from)):
+            return [Piece(*piece) for piece in done["pieces"]]
+        return self._awaited(self.cluster.submit(_parse_part, part), name, made_from)
+
+    def _awaited(self, future: Any, name: str, made_from: list[str]) -> Iterator[Piece]:
+        pieces = self.cluster.result(future)
+        if self.receipts:
+            self.receipts.write(name, made_from, {"pieces": pieces})
+        yield from pieces
 
     def remove(self) -> None:
-        if self.folder:
-            shutil.rmtree(self.folder, ignore_errors=True)
-
-
-def _kept(path: Path | None) -> list[Any] | None:
-    try:
-        return json.loads(zlib.decompress(path.read_bytes())) if path else None
-    except (OSError, zlib.error):
-        return None
+        """Delete the kept parts, once the output is whole."""
+        if self.receipts:
+            self.receipts.remove()

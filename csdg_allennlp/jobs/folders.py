@@ -4,14 +4,15 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from csdg_allennlp.apps.commands.options import log, progress
 from csdg_allennlp.errors import InputError
+from csdg_allennlp.formats.format import Record
 from csdg_allennlp.formats.outputs import open_binary_output, remove_partials
-from csdg_allennlp.formats.readers import Record
 from csdg_allennlp.jobs.job import Job
-from csdg_allennlp.jobs.receipts import Receipts, file_digest, is_pipe
+from csdg_allennlp.jobs.output_folder import OutputFolder, is_pipe, is_whole
+from csdg_allennlp.jobs.receipts import Receipt, file_digest
+from csdg_allennlp.jobs.reporting import log, progress
 from csdg_allennlp.jobs.writing import Piece
 
 if TYPE_CHECKING:
@@ -20,8 +21,6 @@ if TYPE_CHECKING:
 _MOST_MESSAGES = 1000
 # A smaller file is never worth spreading over a cluster.
 _LARGE_BYTES = 300_000
-
-Outcome = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -32,11 +31,12 @@ class Shard:
     # As the user gave it, for messages and for the sentences' origin.
     name: str
     target: Path
-    receipts: Receipts
+    folder: OutputFolder
 
     def run(
         self, job: Job, parse: Callable[[Iterable[Record]], Iterable[Piece]] | None = None
-    ) -> Outcome:
+    ) -> Receipt:
+        """Write the output, unless it is finished already. `parse` replaces the job's own."""
         messages: list[str] = []
 
         def report(message: str) -> None:
@@ -45,30 +45,33 @@ class Shard:
 
         if parse is None:
             job.recipe.shared_parser()  # a bad model ends the run, where a bad file does not
+        receipts, target = self.folder.receipts, self.target.relative_to(self.folder.folder)
+        # A pipe's name says nothing of its content, so its receipt goes by its output.
+        name = f"pipe to {target}" if is_pipe(self.source) else self.folder.name_of(self.source)
         try:
-            # A pipe can be read only once, so it is never found finished.
             content = file_digest(self.source)
-            made_from, receipt = [content, job.digest], self.receipts.read(self.source)
-            is_same = content and receipt.get("made_from") == made_from
-            if is_same and receipt.get("output") == file_digest(self.target):
-                return receipt | {"skipped": True}
+            made_from = [content or "", job.digest]
+            # A pipe can be read only once, so it is never found finished.
+            done = receipts.finished(name, made_from) if content else None
+            if done and is_whole(done) and done.get("output") == file_digest(self.target):
+                return done | {"skipped": True}
             pieces = (parse or job.pieces)(job.input.file_records(self.source, self.name))
             with open_binary_output(self.target) as file:
                 errors = job.output.write(pieces, file, report)
-            receipt = {"made_from": made_from, "output": file_digest(self.target)}
-            receipt |= {"errors": errors, "messages": messages}
-            self.receipts.write(self.source, self.target, receipt)
+            receipt = {"target": target.as_posix(), "output": file_digest(self.target)}
+            results = receipt | {"errors": errors, "messages": messages}
+            receipts.write(name, made_from, results)
         except InputError as error:
             return {"errors": 1, "messages": messages or [str(error)]}
-        return receipt
+        return results
 
 
 def parse_to_folder(files: Sequence[str], folder: Path, job: Job, cluster: "Cluster | None") -> int:
-    """Return how many records were bad. Workers must see the same paths."""
-    receipts = Receipts(folder.resolve(), job.output.suffix)
+    """Give each file an output in the folder, and return how many records were bad."""
+    outputs = OutputFolder(folder.resolve(), job.output.suffix)
     names = {os.path.abspath(name): name for name in files}
-    targets = receipts.plan(list(names))
-    shards = [Shard(source, names[source], target, receipts) for source, target in targets.items()]
+    targets = outputs.plan(list(names))
+    shards = [Shard(source, names[source], target, outputs) for source, target in targets.items()]
     outcomes = _spread(shards, job, cluster) if cluster else (shard.run(job) for shard in shards)
     errors = skipped = 0
     for outcome in progress(outcomes, "files"):
@@ -76,13 +79,14 @@ def parse_to_folder(files: Sequence[str], folder: Path, job: Job, cluster: "Clus
         skipped += "skipped" in outcome
         for message in outcome["messages"]:
             log(message)
-    remove_partials([*targets.values(), *map(receipts.path_of, targets)])
+    receipts = (outputs.receipts.path_of(outputs.name_of(source)) for source in targets)
+    remove_partials([*targets.values(), *receipts])
     if skipped:
         log(f"{skipped:,} of {len(shards):,} files were finished already")
     return errors
 
 
-def _spread(shards: Sequence[Shard], job: Job, cluster: "Cluster") -> Iterator[Outcome]:
+def _spread(shards: Sequence[Shard], job: Job, cluster: "Cluster") -> Iterator[Receipt]:
     """A file is one task, unless it is so large a share that other workers would wait for it."""
     sizes = [os.path.getsize(one.source) if os.path.isfile(one.source) else 0 for one in shards]
     most = max(_LARGE_BYTES, sum(sizes) / (2 * cluster.threads()))

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from csdg_allennlp import __version__
-from csdg_allennlp.formats.inputs import Input
-from csdg_allennlp.formats.readers import Record
+from csdg_allennlp.formats.format import Record
+from csdg_allennlp.formats.reading import Input
 from csdg_allennlp.jobs.receipts import file_digest
 from csdg_allennlp.jobs.writing import Output, Piece
 from csdg_allennlp.loading import Recipe

@@ -6,14 +6,12 @@ from pathlib import PurePath
 from typing import Any, BinaryIO, NamedTuple
 
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.formats import soft_targets
-from csdg_allennlp.formats.readers import Record
-from csdg_allennlp.formats.table_files import write_table
-from csdg_allennlp.formats.writers import FORMATTERS, assemble, format_error
-from csdg_allennlp.frames.tables import TABLES, place_of
+from csdg_allennlp.formats.format import Format, Record
+from csdg_allennlp.formats.registry import SENTENCE_FORMATS, TABLE_FORMATS, format_by_suffix
+from csdg_allennlp.formats.tables import block_of
+from csdg_allennlp.frames.tables import TABLES
 
-OUTPUT_FORMATS = (*FORMATTERS, *TABLES)
-_TABLE_FILES = ("csv", "tsv", "parquet")
+OUTPUT_FORMATS = (*SENTENCE_FORMATS, *TABLES)
 
 
 class Piece(NamedTuple):
@@ -26,15 +24,18 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True)
 class Output:
-    # One of `OUTPUT_FORMATS`, or `targets` for a teacher's.
+    """What to write of each record, and in which format."""
+
+    # One of `OUTPUT_FORMATS`.
     format: str
     # How a table is stored.
     table_file: str = "csv"
 
     @classmethod
     def chosen(cls, name: str | None, path: str | None) -> "Output":
+        """The output that the user names, or else that the path's suffix does."""
         suffix = suffix_of(path)
-        is_table = suffix in _TABLE_FILES
+        is_table = suffix in TABLE_FORMATS
         name = name or ("roles" if is_table else suffix or "conllu")
         if suffix == "parquet" and name not in TABLES:
             raise InputError(f"Parquet holds {', '.join(TABLES)}, not {name}", path or "")
@@ -44,18 +45,22 @@ class Output:
     def suffix(self) -> str:
         return f"{self.format}.{self.table_file}" if self.format in TABLES else self.format
 
+    @property
+    def _file_format(self) -> Format:
+        return SENTENCE_FORMATS.get(self.format) or TABLE_FORMATS[self.table_file]
+
     def pieces(self, records: Iterable[Record], first: int = 1) -> Iterator[Piece]:
         """Records are numbered from `first`, the bad and the empty ones too."""
-        table = TABLES.get(self.format)
-        formatter = FORMATTERS.get(self.format, soft_targets.format_line)
+        table, own = TABLES.get(self.format), self._file_format
         for number, record in enumerate(records, first):
             if isinstance(record, InputError):
-                line = format_error(record) if self.format in ("json", "jsonl") else None
+                line = own.write_error(record) if own.write_error else None
                 yield Piece(line, str(record), record.is_whole_file)
             elif table:
-                yield Piece((record.meta, place_of(record), table.rows(record)))
+                yield Piece(block_of(record, table.rows(record)))
             else:
-                yield Piece(formatter(record, number))
+                assert own.write_sentence
+                yield Piece(own.write_sentence(record, number))
 
     def write(
         self,
@@ -80,10 +85,10 @@ class Output:
                 if content:
                     yield content
 
-        if table := TABLES.get(self.format):
-            write_table(contents(), table.columns, file, self.table_file, is_live)
+        if write_table := self._file_format.write_table:
+            write_table(contents(), TABLES[self.format].columns, file, is_live)
         else:
-            for part in assemble(contents(), self.format):
+            for part in self._file_format.assemble(contents()):
                 file.write(part.encode(errors="backslashreplace"))
                 if is_live:
                     file.flush()
@@ -93,6 +98,6 @@ class Output:
 
 
 def suffix_of(path: str | None) -> str | None:
-    """The suffix, where it names a format."""
-    suffix = PurePath(path or "").suffix[1:].lower().replace("ndjson", "jsonl")
-    return suffix if suffix in (*FORMATTERS, *_TABLE_FILES) else None
+    """The name of the format that a path's suffix stands for, if there is one."""
+    found = format_by_suffix(PurePath(path or "").suffix)
+    return found.name if found else None

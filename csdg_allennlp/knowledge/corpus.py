@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.formats import conll
+from csdg_allennlp.formats.format import Source
+from csdg_allennlp.formats.json_files import format_jsonl
 from csdg_allennlp.formats.lines import Line
-from csdg_allennlp.formats.readers import json_records, structured_kind, worded_sentences
-from csdg_allennlp.formats.writers import format_jsonl
+from csdg_allennlp.formats.reading import parsed_format, parsed_sentences
 from csdg_allennlp.knowledge.annotator import Annotator
 from csdg_allennlp.text.batching import chunks
 
@@ -14,14 +15,15 @@ _SENTENCES_AT_ONCE = 500
 
 
 def annotate_lines(lines: Iterable[Line], annotator: Annotator) -> Iterator[str]:
-    kind, lines = structured_kind(lines)
-    return (_annotate_json if kind == "jsonl" else _annotate_conll)(lines, annotator)
+    """The text of a parsed or gold file, with the annotator's tags in place of any others."""
+    source = Source(iter(lines))
+    if parsed_format(source) in conll.FORMATS:
+        return _annotate_conll(source.lines, annotator)
+    return _annotate_json(source, annotator)
 
 
-def _annotate_json(lines: Iterable[Line], annotator: Annotator) -> Iterator[str]:
-    for sentences in chunks(
-        worded_sentences(json_records(lines, annotated=True)), _SENTENCES_AT_ONCE
-    ):
+def _annotate_json(source: Source, annotator: Annotator) -> Iterator[str]:
+    for sentences in chunks(parsed_sentences(source), _SENTENCES_AT_ONCE):
         for sentence, tags in zip(sentences, annotator.tags(sentences), strict=True):
             for word, tag in zip(sentence.words, tags, strict=True):
                 word.knowledge = tag

@@ -9,9 +9,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from csdg_allennlp.doc.script import simplified
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.formats.lines import Line, StrPath, read_lines
 from csdg_allennlp.formats.name_lists import MAX_NAME_CHARACTERS, Report, list_rows
+from csdg_allennlp.knowledge.matching import longest_matches
 from csdg_allennlp.text.segmentation import Span, word_ranges
 
 # Below this logit of a word's start, the model is sure that there is none. A word that even a
@@ -23,7 +25,7 @@ Lookup = Callable[[str], tuple[bool, bool]]
 
 @dataclass(frozen=True)
 class UserDictionary:
-    """Words to keep whole, each with its POS tag or None."""
+    """Words to keep whole, in simplified script, each with its POS tag or None."""
 
     words: Mapping[str, str | None] = field(default_factory=dict)
     forced: bool = False
@@ -43,13 +45,15 @@ class UserDictionary:
             return cls._read((Line("dictionary", *entry) for entry in numbered), forced)
         if any(len(entry) > MAX_NAME_CHARACTERS for entry in entries):
             raise InputError(f"a dictionary's word has at most {MAX_NAME_CHARACTERS} characters")
-        return cls(dict.fromkeys(filter(None, map(str.strip, entries))), forced)
+        return cls(
+            dict.fromkeys(filter(None, (simplified(entry.strip()) for entry in entries))), forced
+        )
 
     @classmethod
     def _read(cls, lines: Iterable[Line], forced: bool) -> "UserDictionary":
         report, words, counted = Report(), {}, set[str]()
-        for _, name, label, has_count in list_rows(lines, report):
-            words[name] = label
+        for _, written, label, has_count in list_rows(lines, report):
+            words[name := simplified(written)] = label
             (counted.add if has_count else counted.discard)(name)
         report.check()
         return cls(words, forced, frozenset(counted))
@@ -63,15 +67,19 @@ class UserDictionary:
     def _sorted(self) -> list[str]:
         return sorted(self.words)
 
+    def tag_of(self, form: str) -> str | None:
+        """The POS tag that is listed for a word in either script."""
+        return self.words.get(simplified(form))
+
     def lookup(self, text: str) -> tuple[bool, bool]:
-        """Whether a word starts with the text, and whether it is one."""
+        """Whether a word starts with this simplified text, and whether it is one."""
         ordered = self._sorted
         position = bisect_left(ordered, text)
         return position < len(ordered) and ordered[position].startswith(text), text in self.words
 
 
-class Matcher:
-    """Finds listed words in one text. `logits` are of each unit's starting a word."""
+class ListedWords:
+    """Finds the user's words and names in one text. `logits` say if each unit starts a word."""
 
     def __init__(
         self,
@@ -81,7 +89,8 @@ class Matcher:
         dictionary: UserDictionary,
         names: Lookup | None,
     ) -> None:
-        self._text, self._units, self._logits = text, units, logits
+        self._text, self._units, self._logits = simplified(text), units, logits
+        self._written = text
         self._dictionary, self._names = dictionary, names
 
     def _between(self, first: int, stop: int) -> str:
@@ -92,7 +101,10 @@ class Matcher:
         candidate = self._between(first, stop)
         is_prefix, is_word = self._dictionary.lookup(candidate)
         is_word = is_word and not self._is_phrase(candidate, first, stop)
-        starts_name, is_name = self._names(candidate) if self._names else (False, False)
+        if not self._names:
+            return is_prefix, is_word
+        written = self._written[self._units[first][0] : self._units[stop - 1][1]]
+        starts_name, is_name = self._names(written)
         return is_prefix or starts_name, is_word or is_name
 
     def _is_phrase(self, candidate: str, first: int, stop: int) -> bool:
@@ -117,19 +129,13 @@ class Matcher:
         return allowed
 
     def matches(self) -> list[Span]:
-        """The leftmost, longest ones, as ranges of units."""
-        allowed, found, first = self._cuts(), [], 0
+        """The leftmost, longest entries that may apply, as ranges of units."""
+        allowed = self._cuts()
         # A single character is in many a word, and joins nothing.
         least = 1 if self._dictionary.forced else 2
-        while first < len(self._units):
-            longest = 0
-            for stop in range(first + 1, len(allowed) if allowed[first] else 0):
-                is_prefix, is_word = self._look(first, stop)
-                if not is_prefix:
-                    break
-                if is_word and allowed[stop] and len(self._between(first, stop)) >= least:
-                    longest = stop
-            if longest:
-                found.append((first, longest))
-            first = longest or first + 1
-        return found
+
+        def look(first: int, stop: int) -> tuple[bool, bool]:
+            is_prefix, is_word = self._look(first, stop) if allowed[first] else (False, False)
+            return is_prefix, is_word and allowed[stop] and len(self._between(first, stop)) >= least
+
+        return [(first, stop) for first, stop, _ in longest_matches(len(self._units), look)]

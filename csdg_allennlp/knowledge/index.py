@@ -3,10 +3,11 @@
 import mmap
 import os
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 
 from csdg_allennlp.doc.knowledge_tags import CATEGORIES, OTHERS
+from csdg_allennlp.doc.script import simplified
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.formats.lines import StrPath, open_input
 from csdg_allennlp.formats.outputs import open_binary_output
@@ -19,12 +20,12 @@ _PRIORITY = {kind: rank for rank, kind in enumerate((*CATEGORIES, *_BROAD))}
 
 
 def name_key(name: str) -> str:
-    """Names match across width, case and spacing."""
+    """A name as it is looked up, so that it matches across width, case and spacing."""
     return "".join(unicodedata.normalize("NFKC", name).lower().replace("\0", "").split())
 
 
 def pack_index(entries: Iterable[tuple[str, str]]) -> tuple[list[bytes], int]:
-    parts, count = pack(f"{name}\t{kind}" for name, kind in entries if name)
+    parts, count = pack(f"{simplified(name)}\t{kind}" for name, kind in entries if name)
     if not count:
         raise InputError("the sources hold no entity names")
     return parts, count
@@ -57,20 +58,18 @@ class KnowledgeIndex:
     def to_bytes(self) -> bytes:
         return self._file.data[:]
 
-    def names_at(
-        self, keys: Sequence[str], first: int
-    ) -> Iterator[tuple[int, str, tuple[str, ...]]]:
-        """Each name that the keys from `first` on spell: where it stops, its key and its types."""
-        name = ""
-        for last in range(first, len(keys)):
-            is_prefix, types = self.lookup(name := name + keys[last])
-            if not is_prefix:
-                return
-            if types is not None:
-                yield last + 1, name, types
-
     def _lookup(self, key: str) -> tuple[bool, tuple[str, ...] | None]:
-        """Whether any name starts with the key, and its types if the key is itself a name."""
+        """Whether any name starts with the key, and its types if the key is itself a name.
+
+        Names are stored in simplified script, but those of an earlier release as they were given.
+        """
+        is_prefix, types = self._stored(plain := simplified(key))
+        if types is None and plain != key:
+            is_also_prefix, types = self._stored(key)
+            is_prefix = is_prefix or is_also_prefix
+        return is_prefix, types
+
+    def _stored(self, key: str) -> tuple[bool, tuple[str, ...] | None]:
         try:
             if not key or next(self._file.keys(key), None) is None:
                 return False, None

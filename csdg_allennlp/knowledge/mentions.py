@@ -4,22 +4,17 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from csdg_allennlp.doc.characters import is_punctuation
+from csdg_allennlp.doc.pos_tags import is_function_tag, universal_tag
 from csdg_allennlp.doc.script import simplified
 from csdg_allennlp.doc.sentence import Word
 from csdg_allennlp.knowledge.index import KnowledgeIndex, name_key
-from csdg_allennlp.scoring.metrics import is_punctuation
+from csdg_allennlp.knowledge.matching import longest_matches
 
-# Closed classes in the Penn Chinese Treebank, the 863 and the Universal Dependencies tag sets.
-_FUNCTION_TAGS = frozenset(
-    "AD AS BA CC CS DEC DEG DER DEV DT ETC IJ LB MSP ON P PN PU SB SP VC VE"
-    " c d e o p r u wp w y"
-    " ADP ADV AUX CCONJ DET INTJ PRON PUNCT SCONJ".split()
-)
 # A measure word starts no name (一 个 人), and a localiser ends none (花园 里).
 _MEASURE_TAGS, _LOCALIZER_TAGS = frozenset(("M", "q")), frozenset(("LC", "nd"))
 # These can be part of a name (三 峡), but are none by themselves.
 _BOUND_TAGS = frozenset("CD OD m h k NUM PART".split()) | _MEASURE_TAGS | _LOCALIZER_TAGS
-_PREDICATE_TAGS = frozenset("VV VA JJ v a b VERB ADJ".split())
 # Stands in for the tags where there are none.
 _FUNCTION_WORDS = frozenset(
     "的 地 得 之 了 着 过 吗 呢 吧 啊 呀 嘛 啦 么 所 和 与 及 或 而 且 但 但是 而且 或者 因为"
@@ -42,28 +37,37 @@ class Mention(NamedTuple):
     is_predicate: bool
 
 
+def _is_verb_or_adjective(pos: str | None) -> bool:
+    return universal_tag(pos or "") in ("VERB", "ADJ")
+
+
 @lru_cache(maxsize=1 << 17)
 def _key_and_role(form: str, pos: str | None) -> tuple[str, bool, bool]:
     """A word's index key, whether a name may start with it, and whether one may end with it."""
     key = name_key(form)
-    known_tag = pos in _BOUND_TAGS or pos in _PREDICATE_TAGS or (pos or "")[:1] in ("N", "n")
-    is_function = pos in _FUNCTION_TAGS or (not known_tag and is_function_word(form))
+    known_tag = pos in _BOUND_TAGS or _is_verb_or_adjective(pos) or (pos or "")[:1] in ("N", "n")
+    is_closed_class = is_function_tag(pos) and pos not in _BOUND_TAGS
+    is_function = is_closed_class or (not known_tag and is_function_word(form))
     is_content = bool(key) and not is_function and not is_punctuation(form)
     return key, is_content and pos not in _MEASURE_TAGS, is_content and pos not in _LOCALIZER_TAGS
 
 
 def find_mentions(words: Sequence[Word], index: KnowledgeIndex) -> Iterator[Mention]:
     """The leftmost, longest names that start and end on word boundaries and content words."""
-    keys = [_key_and_role(word.form, word.pos) for word in words]
-    forms, first = [key for key, *_ in keys], 0
-    while first < len(words):
-        found = None
-        for stop, name, types in index.names_at(forms, first) if keys[first][1] else ():
-            alone = words[first] if stop == first + 1 else None
-            is_bound = alone and (alone.pos in _BOUND_TAGS or is_function_word(alone.form))
-            if keys[stop - 1][2] and not is_bound:
-                is_predicate = alone is not None and alone.pos in _PREDICATE_TAGS
-                found = Mention(first, stop, name, types, is_predicate)
-        if found:
-            yield found
-        first = found.stop if found else first + 1
+    roles = [_key_and_role(word.form, word.pos) for word in words]
+    keys = [key for key, _, _ in roles]
+
+    def look(first: int, stop: int) -> tuple[bool, Mention | None]:
+        (_, may_start, _), (_, _, may_end) = roles[first], roles[stop - 1]
+        if not may_start:
+            return False, None
+        is_prefix, types = index.lookup(name := "".join(keys[first:stop]))
+        if types is None or not may_end:
+            return is_prefix, None
+        alone = words[first] if stop == first + 1 else None
+        if alone and (alone.pos in _BOUND_TAGS or is_function_word(alone.form)):
+            return True, None
+        is_predicate = alone is not None and _is_verb_or_adjective(alone.pos)
+        return True, Mention(first, stop, name, types, is_predicate)
+
+    return (mention for _, _, mention in longest_matches(len(words), look))

@@ -4,13 +4,14 @@ import os
 from collections.abc import Iterator
 from functools import lru_cache
 
-from csdg_allennlp.doc.knowledge_tags import CATEGORIES, OTHERS, Span
+from csdg_allennlp.doc.knowledge_tags import CATEGORIES, OTHERS, TypedSpan
 from csdg_allennlp.doc.pos_tags import is_predicate_tag, universal_tag
 from csdg_allennlp.doc.sentence import Sentence, Word
 from csdg_allennlp.formats.lines import StrPath, open_input, read_lines
 from csdg_allennlp.formats.name_lists import Report
 from csdg_allennlp.knowledge.index import KnowledgeIndex, name_key, pack_index
 from csdg_allennlp.knowledge.index_file import is_index
+from csdg_allennlp.knowledge.matching import longest_matches
 from csdg_allennlp.knowledge.mentions import is_function_word
 from csdg_allennlp.knowledge.sources import source_entries
 
@@ -43,19 +44,20 @@ class UserNames:
         is_name = types is not None and types[:1] != (OTHERS,)
         return is_prefix, is_name and not is_function_word(text)
 
-    def spans(self, sentence: Sentence) -> Iterator[Span]:
+    def spans(self, sentence: Sentence) -> Iterator[TypedSpan]:
         """The leftmost, longest names over its words."""
-        words, first = sentence.words, 0
+        words = sentence.words
         keys = [_key(word.form) for word in words]
-        while first < len(words):
-            found = None
-            for stop, _, types in self._index.names_at(keys, first):
-                kind = types[0] if types else UNTYPED_NAME
-                if kind != OTHERS and (stop > first + 1 or not _is_namesake(words[first], kind)):
-                    found = first, stop, kind
-            if found:
-                yield found
-            first = found[1] if found else first + 1
+
+        def look(first: int, stop: int) -> tuple[bool, str | None]:
+            is_prefix, types = self._index.lookup("".join(keys[first:stop]))
+            if types is None:
+                return is_prefix, None
+            kind = types[0] if types else UNTYPED_NAME
+            is_namesake = stop == first + 1 and _is_namesake(words[first], kind)
+            return True, None if kind == OTHERS or is_namesake else kind
+
+        return longest_matches(len(words), look)
 
 
 def _is_namesake(word: Word, kind: str) -> bool:

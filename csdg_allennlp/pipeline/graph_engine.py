@@ -5,11 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from csdg_allennlp.doc.sentence import Sentence
-from csdg_allennlp.pipeline.checks import InputCheck
 from csdg_allennlp.pipeline.cores import usable_cores
-from csdg_allennlp.pipeline.steps import Job, Steps
-from csdg_allennlp.text.batching import Item, length_batches
-from csdg_allennlp.text.pieces import PieceTokenizer
+from csdg_allennlp.pipeline.steps import Prepared, Steps
+from csdg_allennlp.text.batching import length_batches
 
 # Past this, threads only queue for the GIL.
 _MOST_THREADS = 8
@@ -17,33 +15,31 @@ _MOST_THREADS = 8
 
 @dataclass
 class GraphEngine:
+    """The engine for models over a lone transformer, which bundles are too."""
+
     steps: Steps
-    tokenizer: PieceTokenizer
     batch_pieces: int = 1024
     # None for the usable cores.
     threads: int | None = 1
 
-    def __post_init__(self) -> None:
-        self.check = InputCheck(self.steps.spec, annotates=self.steps.annotator is not None)
+    def prepare(self, sentence: Sentence) -> Prepared:
+        """Check and tokenise a sentence, or raise `InputError`."""
+        self.steps.model.check.admit(sentence)
+        return self.steps.prepare(sentence)
 
-    def prepare(self, sentence: Sentence) -> Job:
-        self.check.admit(sentence)
-        return self.steps.job(sentence, self.tokenizer)
+    def segment(self, prepared: Sequence[Prepared]) -> None:
+        """Fill in the words of the prepared sentences."""
+        self._in_batches(self.steps.segment, prepared)
 
-    def segment(self, jobs: Sequence[Job]) -> None:
-        def find_words(batch: Sequence[Job]) -> None:
-            self.steps.segment(batch)  # its states are not kept
+    def parse(self, prepared: Sequence[Prepared]) -> None:
+        """Fill in all that the model predicts of the prepared sentences."""
+        self._in_batches(self.steps.analyse, prepared)
 
-        self.in_batches(find_words, jobs, [len(job.pieces.ids) for job in jobs])
-
-    def parse(self, jobs: Sequence[Job]) -> None:
-        self.in_batches(self.steps.analyse, jobs, [len(job.pieces.ids) for job in jobs])
-
-    def in_batches(
-        self, run: Callable[[Sequence[Item]], None], items: Sequence[Item], lengths: Sequence[int]
+    def _in_batches(
+        self, run: Callable[[Sequence[Prepared]], None], prepared: Sequence[Prepared]
     ) -> None:
-        plan = length_batches(lengths, self.batch_pieces)
-        batches = [[items[index] for index in batch] for batch in reversed(plan)]
+        plan = length_batches([len(one[0].pieces.ids) for one in prepared], self.batch_pieces)
+        batches = [[prepared[index] for index in batch] for batch in reversed(plan)]
         if self.threads == 1 or len(batches) <= 1:
             for batch in batches:
                 run(batch)

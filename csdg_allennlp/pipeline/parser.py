@@ -6,15 +6,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar, overload
 
-from csdg_allennlp.doc.sentence import MAX_WORDS, Document, Sentence
+from csdg_allennlp.doc.sentence import Document, Sentence
 from csdg_allennlp.errors import InputError
+from csdg_allennlp.formats.format import Record
 from csdg_allennlp.formats.json_format import from_json
-from csdg_allennlp.formats.readers import Record
 from csdg_allennlp.text.batching import chunks
-from csdg_allennlp.text.sentences import sentence_spans
+from csdg_allennlp.text.records import split_if_long, split_record
 
 if TYPE_CHECKING:  # every command imports this module, and most need no model
-    from csdg_allennlp.pipeline.checks import InputCheck
     from csdg_allennlp.pipeline.steps import Steps
 
 Item = str | Sequence[str] | Mapping[str, Any] | Sentence | Document
@@ -25,42 +24,18 @@ _CHUNK_CHARACTERS, _CHUNK_SENTENCES = 60_000, 2000
 
 
 class Engine(Protocol):
-    check: "InputCheck"
+    """Runs a model's `steps` on sentences, in batches of its own choosing."""
+
     steps: "Steps"
 
     def prepare(self, sentence: Sentence) -> Any:
         """Check and tokenise a sentence, or raise `InputError`."""
 
-    def segment(self, jobs: Sequence[Any]) -> None:
+    def segment(self, prepared: Sequence[Any]) -> None:
         """Fill in the words of the prepared sentences."""
 
-    def parse(self, jobs: Sequence[Any]) -> None:
+    def parse(self, prepared: Sequence[Any]) -> None:
         """Fill in the words, tags and arcs of the prepared sentences."""
-
-
-def split_record(whole: Sentence) -> list[Sentence]:
-    """Raw text as its sentences, which share its fields. Given words stay one sentence."""
-    if whole.words:
-        return [whole]
-    text, spans = whole.text, list(sentence_spans(whole.text))
-    spaces = [text[end:following] for (_, end), (following, _) in itertools.pairwise(spans)]
-    return [
-        Sentence(
-            text[start:end],
-            offset=whole.offset + start,
-            meta=whole.meta,
-            origin=whole.origin,
-            space_after=space,
-            source=whole.source,
-        )
-        for (start, end), space in itertools.zip_longest(spans, spaces)
-    ]
-
-
-def split_if_long(sentence: Sentence) -> list[Sentence]:
-    """Text given as one sentence stays whole, unless it could pass the word limit."""
-    is_short = len(sentence.text) <= MAX_WORDS or sentence.text.isspace()
-    return [sentence] if is_short else split_record(sentence)
 
 
 def document_of(item: Item) -> Document:
@@ -152,18 +127,18 @@ class Parser:
     def parse_records(self, records: Iterable[Record]) -> Iterator[Record]:
         """Parse sentences in place. Errors, old and new, keep their place in the stream."""
         for chunk in read_ahead(records):
-            engine, jobs = self.engine, []
+            engine, prepared = self.engine, []
             for index, record in enumerate(chunk):
                 if isinstance(record, Sentence) and (record.words or record.text.strip()):
                     try:
                         record.check_length()
-                        jobs.append(engine.prepare(record))
+                        prepared.append(engine.prepare(record))
                     except InputError as error:
                         error.meta, chunk[index] = record.meta, error
-            engine.parse(jobs)
-            del jobs
+            engine.parse(prepared)
+            del prepared
             if chunk.is_last:
-                engine.check.report()
+                engine.steps.model.check.report()
             yield from chunk
 
 

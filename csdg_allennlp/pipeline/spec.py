@@ -8,8 +8,9 @@ from typing import Any, Protocol
 import numpy as np
 
 from csdg_allennlp.decoding.graphs import Decoder, TreeDecoder
-from csdg_allennlp.decoding.names import NameDecoder
+from csdg_allennlp.doc.knowledge_tags import OUTSIDE
 from csdg_allennlp.doc.sentence import Sentence, Word
+from csdg_allennlp.rules.words import WordRules
 from csdg_allennlp.scoring.calibration import UNCALIBRATED
 
 # Tag ids: 0 pads and 1 is unknown, as in AllenNLP's padded namespaces.
@@ -58,6 +59,10 @@ class TagSet:
     def _ids(self) -> dict[str | None, int]:
         return dict(zip(self.tags[FIRST_TAG:], range(FIRST_TAG, len(self.tags)), strict=True))
 
+    def knows(self, tag: str | None) -> bool:
+        """Whether the tag is one of this set."""
+        return tag in self._ids
+
     def id_of(self, word: Word) -> int:
         tag = getattr(word, self.name)
         if tag in self._ids:
@@ -87,10 +92,23 @@ class ModelSpec:
     finds_events: bool = False
     # Of understood roles, as `calibration` is of the graph's arcs.
     role_calibration: tuple[float, float] = UNCALIBRATED
+    # The conventions of `rules.words` that its training data mostly contradicts.
+    disputed_rules: list[str] = field(default_factory=list)
 
     @cached_property
-    def name_decoder(self) -> NameDecoder:
-        return NameDecoder(self.entity_tags[FIRST_TAG:])
+    def name_tags(self) -> tuple[str, ...]:
+        """The entity head's BIOES tags, without the padding and the unknown one."""
+        return tuple(self.entity_tags[FIRST_TAG:])
+
+    @cached_property
+    def name_types(self) -> frozenset[str]:
+        """The types of names that the entity head finds."""
+        return frozenset(tag[2:] for tag in self.name_tags if tag != OUTSIDE)
+
+    @cached_property
+    def word_rules(self) -> WordRules:
+        """The rules for word boundaries that agree with the model's training data."""
+        return WordRules(self.disputed_rules)
 
     @classmethod
     def from_json(cls, record: dict[str, Any]) -> "ModelSpec":

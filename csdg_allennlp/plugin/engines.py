@@ -10,10 +10,10 @@ from allennlp.nn.util import move_to_device
 
 from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.knowledge.dictionary import UserDictionary
-from csdg_allennlp.pipeline.checks import InputCheck
+from csdg_allennlp.pipeline.batch import Settings
 from csdg_allennlp.pipeline.graph_engine import GraphEngine
 from csdg_allennlp.pipeline.parser import Engine
+from csdg_allennlp.pipeline.stages import Stages
 from csdg_allennlp.pipeline.steps import Steps
 from csdg_allennlp.plugin.archives import rebuild
 from csdg_allennlp.plugin.backend import TorchNetwork, to_arrays
@@ -32,22 +32,22 @@ class InstanceEngine:
     steps: Steps
     model: ParserModel
     reader: SentenceReader
-    check: InputCheck
 
     def prepare(self, sentence: Sentence) -> Instance:
-        self.check.admit(sentence)
+        self.steps.model.check.admit(sentence)
         instance = Instance(self.reader.input_fields(sentence))
         self.reader.apply_token_indexers(instance)
         instance.index_fields(self.model.vocab)
         return instance
 
-    def segment(self, jobs: Sequence[Instance]) -> None:
+    def segment(self, prepared: Sequence[Instance]) -> None:
         """Prepared sentences have their words."""
 
-    def parse(self, jobs: Sequence[Instance]) -> None:
+    def parse(self, prepared: Sequence[Instance]) -> None:
         model = self.model
-        for indices in length_batches([len(job["tokens"]) for job in jobs], batch_budget(model)):
-            tensors = Batch([jobs[index] for index in indices]).as_tensor_dict()
+        lengths = [len(instance["tokens"]) for instance in prepared]
+        for indices in length_batches(lengths, batch_budget(model)):
+            tensors = Batch([prepared[index] for index in indices]).as_tensor_dict()
             sentences = tensors.pop("sentences")
             with torch.no_grad(), model.autocast():
                 values = to_arrays(model.network.embed(**move_to_device(tensors, model.device)))
@@ -58,17 +58,19 @@ def batch_budget(model: ParserModel) -> int:
     return _GPU_BATCH if model.device.type == "cuda" else _CPU_BATCH
 
 
-def engine_for(model: Model, reader: DatasetReader, dictionary: UserDictionary) -> Engine:
+def engine_for(model: Model, reader: DatasetReader, settings: Settings | None = None) -> Engine:
+    """The engine that suits an archive's model and reader."""
     if not isinstance(model, ParserModel) or not isinstance(reader, SentenceReader):
         raise InputError("the archive holds no csdg_parser or bist_parser")
-    steps = Steps(model.spec, TorchNetwork(model), reader.annotator, dictionary)
+    stages = Stages(model.spec, TorchNetwork(model), reader.tokenizer, reader.annotator)
+    steps = Steps([stages], settings or Settings())
     if model.network.subwords and reader.tokenizer:
-        return GraphEngine(steps, reader.tokenizer, batch_budget(model))
-    return InstanceEngine(steps, model, reader, InputCheck(model.spec, bool(reader.annotator)))
+        return GraphEngine(steps, batch_budget(model))
+    return InstanceEngine(steps, model, reader)
 
 
-def rebuilt_engine(bundle: Bundle, dictionary: UserDictionary, cuda_device: int) -> Engine:
-    """A bundle on torch."""
+def rebuilt_engine(bundle: Bundle, settings: Settings, cuda_device: int) -> Engine:
+    """An engine that runs a bundle on torch."""
     model = rebuild(bundle, cuda_device)
-    steps = Steps(bundle.spec, TorchNetwork(model), bundle.annotator(), dictionary)
-    return GraphEngine(steps, bundle.tokenizer(), batch_budget(model))
+    stages = Stages(bundle.spec, TorchNetwork(model), bundle.tokenizer(), bundle.annotator())
+    return GraphEngine(Steps([stages], settings), batch_budget(model))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from csdg_allennlp.doc.knowledge_tags import Span
+from csdg_allennlp.doc.knowledge_tags import TypedSpan
 from csdg_allennlp.doc.script import simplified
 from csdg_allennlp.doc.sentence import Sentence, Word
 from csdg_allennlp.rules.words import CLOCK, DATE, NARROW
@@ -70,7 +70,7 @@ _LIKE_A_SCORE = re.compile("[0-9]+:[0-9]+")
 _SCORE = re.compile("[以分]$")  # 以21:19获胜, 比分21:19
 
 
-def expression_spans(sentence: Sentence) -> Iterator[Span]:
+def expression_spans(sentence: Sentence) -> Iterator[TypedSpan]:
     """The leftmost, longest expressions that start and end with a word."""
     text, done = simplified(sentence.text).translate(_NARROW), 0
     ends = {word.end for word in sentence.words}

@@ -9,14 +9,15 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import regex
 
-from csdg_allennlp.doc.knowledge_tags import Span, merged_spans
+from csdg_allennlp.doc.characters import HAN
+from csdg_allennlp.doc.knowledge_tags import TypedSpan, merged_spans
 from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.rules.words import DOTS, is_aside
 
 _HUMAN = "human"
 _PROPER = (_HUMAN, "place", "organization", "literary_work")
 _NUMERAL = "[一二三四五六七八九十]"  # a dot between two is in a date: 九·一八
-_DOT = re.compile(f"(?!(?<={_NUMERAL}).{_NUMERAL})(?<=[一-鿿])[{DOTS}](?=[一-鿿])")
+_DOT = re.compile(f"(?!(?<={_NUMERAL}).{_NUMERAL})(?<=[{HAN}])[{DOTS}](?=[{HAN}])")
 # On raw news, the people that the head misses still get this probability. Slogans get less.
 _LEAST_HUMAN = 0.02
 _MAY_APPLY = re.compile("[A-Za-zＡ-Ｚａ-ｚ《]")
@@ -29,11 +30,16 @@ _FULL_NAME = regex.compile(f"(?<!{_IN_UNIT}){_PART}(?:{_SPACE}{_PART}(?!{_IN_UNI
 _TITLE = re.compile("《[^《》]*》")
 
 
+def has_middle_dot(text: str) -> bool:
+    """Whether a dot stands between Chinese characters, and not in a date."""
+    return bool(_DOT.search(text))
+
+
 def parting_dots(
     text: str, units: Sequence[tuple[int, int]], scores: np.ndarray, tags: Sequence[str]
 ) -> Iterator[int]:
     """The middle dots that lie in no name, as in a slogan. Scores are (units, tags)."""
-    if not _DOT.search(text) or f"I-{_HUMAN}" not in tags:
+    if f"I-{_HUMAN}" not in tags:
         return
     shares = np.exp(scores - scores.max(1, keepdims=True))
     human = shares[:, [tag[2:] == _HUMAN for tag in tags]].sum(1) / shares.sum(1)
@@ -43,7 +49,7 @@ def parting_dots(
             yield at
 
 
-def whole_names(sentence: Sentence, names: list[Span]) -> list[Span]:
+def whole_names(sentence: Sentence, names: list[TypedSpan]) -> list[TypedSpan]:
     """Complete the Latin names and titles found in part. Users' own types stay as they are."""
     text = sentence.text
     if not names or not _MAY_APPLY.search(text):
@@ -53,7 +59,7 @@ def whole_names(sentence: Sentence, names: list[Span]) -> list[Span]:
     return merged_spans([name for name in names if name[2] not in _PROPER], whole)
 
 
-def _whole_terms(sentence: Sentence, names: Sequence[Span]) -> Iterator[Span]:
+def _whole_terms(sentence: Sentence, names: Sequence[TypedSpan]) -> Iterator[TypedSpan]:
     """A name may lie inside a Chinese word, but not inside OPEC+ or a URL."""
     text = sentence.text
     for start, end, kind in names:
@@ -67,7 +73,7 @@ def _whole_terms(sentence: Sentence, names: Sequence[Span]) -> Iterator[Span]:
         yield start, end, kind
 
 
-def _full_names(text: str, names: list[Span]) -> list[Span]:
+def _full_names(text: str, names: list[TypedSpan]) -> list[TypedSpan]:
     """A name takes the capitalised words beside it, unless they hold another type of name."""
     for match in _FULL_NAME.finditer(text):
         start, end = match.span()
@@ -78,9 +84,9 @@ def _full_names(text: str, names: list[Span]) -> list[Span]:
     return names
 
 
-def _joined(text: str, names: Iterable[Span]) -> list[Span]:
+def _joined(text: str, names: Iterable[TypedSpan]) -> list[TypedSpan]:
     """Names that share a term are one. So are Latin ones of a type with a space between them."""
-    joined: list[Span] = []
+    joined: list[TypedSpan] = []
     for start, end, kind in names:
         is_next = joined and joined[-1][1:] == (start - 1, kind) and text[start - 1] == " "
         is_shared = joined and joined[-1][1] > start
@@ -90,7 +96,7 @@ def _joined(text: str, names: Iterable[Span]) -> list[Span]:
     return joined
 
 
-def _whole_titles(text: str, names: list[Span]) -> list[Span]:
+def _whole_titles(text: str, names: list[TypedSpan]) -> list[TypedSpan]:
     """A name with one of a title's marks becomes that title, and any names in it go."""
     for match in _TITLE.finditer(text):
         opening, closing = match.start(), match.end() - 1

@@ -17,11 +17,12 @@ from csdg_allennlp.errors import InputError
 from csdg_allennlp.formats.lines import StrPath, open_input
 from csdg_allennlp.formats.outputs import open_binary_output
 from csdg_allennlp.knowledge.annotator import Annotator
-from csdg_allennlp.knowledge.dictionary import UserDictionary
 from csdg_allennlp.knowledge.index import KnowledgeIndex
 from csdg_allennlp.knowledge.knn import Templates, Typer
+from csdg_allennlp.pipeline.batch import Settings
 from csdg_allennlp.pipeline.graph_engine import GraphEngine
 from csdg_allennlp.pipeline.spec import STAGES, ModelSpec, Network
+from csdg_allennlp.pipeline.stages import Stages
 from csdg_allennlp.pipeline.steps import Steps
 from csdg_allennlp.runtime.format_1 import Format1Network
 from csdg_allennlp.runtime.sessions import OnnxNetwork
@@ -127,7 +128,8 @@ class Bundle:
         index = KnowledgeIndex(self.read("knowledge.index"))
         return Annotator(index, self.typer(), settings["mode"])
 
-    def engine(self, dictionary: UserDictionary, threads: int | None) -> GraphEngine:
+    def engine(self, settings: Settings, threads: int | None) -> GraphEngine:
+        """An engine that runs the bundle on ONNX Runtime."""
         network = self._network(self.graphs())
-        steps = Steps(self.spec, network, self.annotator(), dictionary, padding=False)
-        return GraphEngine(steps, self.tokenizer(), _BATCH_PIECES, threads)
+        stages = Stages(self.spec, network, self.tokenizer(), self.annotator(), padding=False)
+        return GraphEngine(Steps([stages], settings), _BATCH_PIECES, threads)

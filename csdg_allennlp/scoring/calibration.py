@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from csdg_allennlp.doc.characters import is_punctuation
 from csdg_allennlp.doc.sentence import Sentence
-from csdg_allennlp.scoring.metrics import is_punctuation
 
 # The slope and the intercept of a line on the log-odds. This one changes nothing.
 UNCALIBRATED = (1.0, 0.0)

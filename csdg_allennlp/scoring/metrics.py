@@ -1,12 +1,11 @@
 """The official metrics, as counts that add up over sentences and workers."""
 
 import itertools
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Set
-from functools import lru_cache
 from typing import Any
 
+from csdg_allennlp.doc.characters import is_punctuation
 from csdg_allennlp.doc.events import FACT, SIDES, core_roles
 from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.errors import InputError
@@ -17,11 +16,6 @@ _Span = tuple[int, int]
 
 def _percent(part: float, whole: float) -> float:
     return 100 * part / whole if whole else 0.0
-
-
-@lru_cache(maxsize=1 << 16)
-def is_punctuation(form: str) -> bool:
-    return all(unicodedata.category(character)[0] == "P" for character in form)
 
 
 def _spans(sentence: Sentence) -> list[_Span]:
@@ -109,7 +103,7 @@ def _event_facts(sentence: Sentence) -> dict[str, set[Any]]:
 
 
 def event_counts(gold: Sentence, predicted: Sentence) -> Counts:
-    """Matches of predicates, of negations, of modalities but `fact`, and of subjects and objects."""
+    """Matches of predicates, negations, modalities other than `fact`, and subjects and objects."""
     expected, found, counts = _event_facts(gold), _event_facts(predicted), Counts()
     for scope in expected:
         counts.update(_matches(scope, expected[scope], found[scope]))

@@ -12,7 +12,10 @@ Item = TypeVar("Item")
 def length_batches(
     lengths: Sequence[int], budget: int, max_size: int | None = None, padding: bool = True
 ) -> list[list[int]]:
-    """Indices, shortest first, in batches whose padded size stays within the budget."""
+    """Indices, shortest first, in batches whose padded size stays within the budget.
+
+    Without `padding`, a batch has only one length.
+    """
     batches: list[list[int]] = []
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
         batch = batches[-1] if batches else []

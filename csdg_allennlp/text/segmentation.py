@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 import regex
 
+from csdg_allennlp.doc.characters import HAN
+
 Span = tuple[int, int]
 
 # A run of letters and digits of a spaced script, or else one user-perceived character.
@@ -18,7 +20,7 @@ _UNIT = regex.compile(
     regex.V1,
 )
 # The same units, several times faster, for text of common characters alone.
-_COMMON = "一-鿿，。、；：？！“”‘’（）《》…—"
+_COMMON = f"{HAN}，。、；：？！“”‘’（）《》…—"
 _UNCOMMON = re.compile(f"[^{_COMMON} -~０-９]")
 _COMMON_UNIT = re.compile("[0-9A-Za-z０-９]+|[^ ]")
 

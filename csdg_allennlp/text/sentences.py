@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from csdg_allennlp.doc.characters import HAN
 from csdg_allennlp.doc.script import simplified
 from csdg_allennlp.text.segmentation import unit_spans
 
@@ -14,7 +15,7 @@ _QUOTE_CLOSERS = '”’」』"'
 _ENDS = "。！？!?｡"
 _LINE = re.compile("[^\n\r\v\f\x85\u2028\u2029]+")
 _MARK = re.compile(
-    f"(?:[{_ENDS}]|(?<=[一-鿿])[.．](?=\\s))[{_ENDS}…]*"
+    f"(?:[{_ENDS}]|(?<=[{HAN}])[.．](?=\\s))[{_ENDS}…]*"
     f"|[{re.escape(''.join([*_CLOSERS, *_CLOSERS.values()]))}]"
 )
 # What carries a sentence on after an end mark: more punctuation, or who said the quote.

@@ -7,12 +7,15 @@ from pathlib import Path
 from csdg_allennlp import load
 from csdg_allennlp.apps.commands import options
 from csdg_allennlp.apps.commands.paths import InputPath, expand_all
-from csdg_allennlp.doc.sentence import Sentence
-from csdg_allennlp.errors import require_extra
-from csdg_allennlp.formats.corpora import CORPUS_FORMATS, corpus_records, marked_types
+from csdg_allennlp.doc.sentence import Sentence, marked_types
+from csdg_allennlp.errors import InputError, require_extra
+from csdg_allennlp.formats.format import Record, valid_sentences
 from csdg_allennlp.formats.lines import read_lines
-from csdg_allennlp.formats.outputs import open_binary_output
-from csdg_allennlp.formats.readers import Record
+from csdg_allennlp.formats.outputs import open_output
+from csdg_allennlp.formats.reading import corpus_records
+from csdg_allennlp.formats.registry import CORPUS_FORMATS
+from csdg_allennlp.formats.soft_targets import format_targets
+from csdg_allennlp.jobs.reporting import log, progress
 
 
 def add_commands(commands: options.Commands) -> None:
@@ -73,10 +76,8 @@ def finetune(args: argparse.Namespace) -> None:
 
 def teach(args: argparse.Namespace) -> int:
     """Store the probabilities that one model or several give a text, for a student to learn."""
-    from csdg_allennlp.formats.inputs import Input
-    from csdg_allennlp.jobs.writing import Output
-    from csdg_allennlp.pipeline.parser import Parser
-    from csdg_allennlp.pipeline.teachers import Teachers
+    from csdg_allennlp.formats.reading import Input
+    from csdg_allennlp.pipeline.teachers import teachers
 
     engines, graph_engines = (
         [load(path, cuda_device=args.cuda_device).engine for path in paths]
@@ -89,8 +90,15 @@ def teach(args: argparse.Namespace) -> int:
     else:
         lines = (line for line in read_lines(args.file, args.encoding) if line.text.strip())
         records, types = Input(args.input).records(lines), frozenset()
-    teachers = Parser(Teachers(engines, types, graph_engines))
-    taught = options.progress(teachers.parse_records(records), "sentences")
-    output = Output("targets")
-    with open_binary_output(args.out) as file:
-        return int(output.write(output.pieces(taught), file, options.log) > 0)
+    taught = teachers(engines, types, graph_engines).parse_records(records)
+    is_complete = True
+
+    def report(error: InputError) -> None:
+        nonlocal is_complete
+        is_complete = False
+        log(error)
+
+    with open_output(args.out) as stream:
+        sentences = valid_sentences(progress(taught, "sentences"), report)
+        stream.writelines(map(format_targets, sentences))
+    return 0 if is_complete else 1

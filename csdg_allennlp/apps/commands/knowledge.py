@@ -10,6 +10,7 @@ from csdg_allennlp.errors import require_extra
 from csdg_allennlp.formats.lines import read_lines
 from csdg_allennlp.formats.name_lists import Report
 from csdg_allennlp.formats.outputs import open_output
+from csdg_allennlp.jobs.reporting import log, progress
 from csdg_allennlp.knowledge import sources
 from csdg_allennlp.knowledge.annotator import MODES, Annotator
 from csdg_allennlp.knowledge.corpus import annotate_lines
@@ -73,16 +74,16 @@ def build(args: argparse.Namespace) -> None:
 
     def entries() -> Iterator[tuple[str, str]]:
         for path, kind in typed:
-            lines = options.progress(read_lines(path, args.encoding), "rows")
+            lines = progress(read_lines(path, args.encoding), "rows")
             yield from sources.source_entries(
                 lines, mapping, report, kind, only_categories=args.only_categories
             )
 
     try:
-        options.log(f"wrote {write_index(entries(), args.out):,} entries to {args.out}")
+        log(f"wrote {write_index(entries(), args.out):,} entries to {args.out}")
     finally:
         for line in report.lines():
-            options.log(line)
+            log(line)
 
 
 def annotate(args: argparse.Namespace) -> None:
@@ -96,5 +97,5 @@ def annotate(args: argparse.Namespace) -> None:
         typer = typer_for(*open_archive(args.typer, args.cuda_device))
     annotator = Annotator(index, typer, args.mode)
     with open_output(args.out) as stream:
-        lines = options.progress(read_lines(args.file, args.encoding), "rows")
+        lines = progress(read_lines(args.file, args.encoding), "rows")
         stream.writelines(annotate_lines(lines, annotator))

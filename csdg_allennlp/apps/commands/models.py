@@ -8,7 +8,8 @@ from csdg_allennlp.apps.commands.paths import InputPath, expand_all
 from csdg_allennlp.apps.experiment.variants import VARIANTS
 from csdg_allennlp.apps.training import copy_configs
 from csdg_allennlp.errors import InputError, require_extra
-from csdg_allennlp.formats.readers import read_sentences
+from csdg_allennlp.formats.reading import read_sentences
+from csdg_allennlp.jobs.reporting import log
 
 
 def add_commands(commands: options.Commands) -> None:
@@ -51,7 +52,7 @@ def export(args: argparse.Namespace) -> None:
 
     dev = [one for path in expand_all(args.dev) for one in read_sentences(path)]
     size = export_archive(args.archive, args.out, args.precision == "int8", dev)
-    options.log(f"wrote {args.out}, {size / 1e6:.1f} MB")
+    log(f"wrote {args.out}, {size / 1e6:.1f} MB")
 
 
 def experiment(args: argparse.Namespace) -> None:
@@ -74,4 +75,4 @@ def experiment(args: argparse.Namespace) -> None:
 def init(args: argparse.Namespace) -> None:
     """Copy the training configs and fixtures into a folder. Files that exist are kept."""
     copy_configs(target := Path(args.folder), "training_configs", "fixtures")
-    options.log(f"next: cd {target} && allennlp train fixtures/tiny.jsonnet -s out/tiny")
+    log(f"next: cd {target} && allennlp train fixtures/tiny.jsonnet -s out/tiny")

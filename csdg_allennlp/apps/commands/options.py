@@ -1,9 +1,8 @@
 """Options that several commands share."""
 
 import argparse
-import sys
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 from csdg_allennlp.apps.commands.paths import InputPath
 
@@ -12,7 +11,6 @@ if TYPE_CHECKING:
     from csdg_allennlp.pipeline.parser import Parser
 
 Commands = argparse._SubParsersAction
-Item = TypeVar("Item")
 
 
 def command(commands: Commands, name: str, run: Callable[..., Any]) -> argparse.ArgumentParser:
@@ -84,15 +82,3 @@ def parser(args: argparse.Namespace) -> "Parser":
     from csdg_allennlp.pipeline.parser import Parser
 
     return Parser(recipe(args).engine())
-
-
-def log(message: object) -> None:
-    print(f"csdg: {message}", file=sys.stderr)
-
-
-def progress(items: Iterable[Item], unit: str) -> Iterable[Item]:
-    """Count on standard error once a job has run for a few seconds."""
-    from tqdm import tqdm
-
-    interval = 0.5 if sys.stderr.isatty() else 10
-    return tqdm(items, unit=f" {unit}", delay=3, mininterval=interval)

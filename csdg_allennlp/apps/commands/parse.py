@@ -10,9 +10,11 @@ from csdg_allennlp.apps.bursts import bursts
 from csdg_allennlp.apps.commands import options
 from csdg_allennlp.apps.commands.paths import InputPath, expand_all, files_below
 from csdg_allennlp.errors import InputError, require_extra
-from csdg_allennlp.formats.inputs import INPUT_FORMATS, Input
 from csdg_allennlp.formats.lines import Line
 from csdg_allennlp.formats.outputs import file_identity, is_stream, open_binary_output
+from csdg_allennlp.formats.reading import Input
+from csdg_allennlp.formats.registry import INPUT_FORMATS
+from csdg_allennlp.jobs.reporting import log, progress
 from csdg_allennlp.jobs.writing import OUTPUT_FORMATS, Output, suffix_of
 from csdg_allennlp.pipeline.parser import Parser
 
@@ -82,7 +84,7 @@ def parse(args: argparse.Namespace) -> int:
         else:
             errors = _parse_to_file(files, args, job, cluster)
     if errors:
-        options.log(f"{errors:,} bad records were left out")
+        log(f"{errors:,} bad records were left out")
     return int(errors > 0)
 
 
@@ -102,8 +104,8 @@ def _parse_to_file(
         parser, groups = Parser(job.recipe.engine()), bursts(records) if is_live else [records]
         pieces = job.output.pieces(one for group in groups for one in parser.parse_records(group))
     with open_binary_output(args.out) as file:
-        shown = options.progress(pieces, "sentences")
-        errors = job.output.write(shown, file, options.log, is_live and not is_kept)
+        shown = progress(pieces, "sentences")
+        errors = job.output.write(shown, file, log, is_live and not is_kept)
     if parts:
         parts.remove()
     return errors

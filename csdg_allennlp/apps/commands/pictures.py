@@ -8,7 +8,8 @@ from csdg_allennlp.apps.commands import options
 from csdg_allennlp.apps.commands.paths import InputPath
 from csdg_allennlp.errors import InputError, require_extra
 from csdg_allennlp.formats.outputs import open_output
-from csdg_allennlp.formats.readers import read_sentences
+from csdg_allennlp.formats.reading import read_sentences
+from csdg_allennlp.jobs.reporting import log
 from csdg_allennlp.scoring.metrics import paired
 
 
@@ -61,5 +62,5 @@ def plot(args: argparse.Namespace) -> None:
     from csdg_allennlp.display.plots import plot_run
 
     folder = Path(args.folder)
-    for path in plot_run(folder, Path(args.out) if args.out else folder / "plots", options.log):
+    for path in plot_run(folder, Path(args.out) if args.out else folder / "plots", log):
         print(path)

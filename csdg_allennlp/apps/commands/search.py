@@ -6,8 +6,9 @@ from csdg_allennlp.apps.commands import options
 from csdg_allennlp.apps.commands.paths import InputPath, expand_all, files_below
 from csdg_allennlp.apps.search import CONDITIONS, Search
 from csdg_allennlp.formats.outputs import open_binary_output, open_output
-from csdg_allennlp.formats.readers import read_sentences
-from csdg_allennlp.frames.tables import place_of
+from csdg_allennlp.formats.reading import read_sentences
+from csdg_allennlp.formats.tables import block_of
+from csdg_allennlp.jobs.reporting import log
 from csdg_allennlp.jobs.writing import Output, Piece, suffix_of
 
 _HELP = {
@@ -44,9 +45,9 @@ def search(args: argparse.Namespace) -> None:
     is_page = (args.out or "").lower().endswith((".html", ".htm"))
     kind = args.output or ("diagrams" if is_page else "table" if suffix_of(args.out) else "context")
     if kind == "table":
-        pieces = (Piece((one.meta, place_of(one), rows)) for one, rows in matches)
+        pieces = (Piece(block_of(one, rows)) for one, rows in matches)
         with open_binary_output(args.out) as file:
-            Output.chosen(query.table, args.out).write(pieces, file, options.log)
+            Output.chosen(query.table, args.out).write(pieces, file, log)
         return
     with open_output(args.out) as stream:
         if kind == "diagrams":

@@ -14,7 +14,6 @@ from csdg_allennlp.display.history import epoch_metrics
 from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.formats.outputs import open_output
-from csdg_allennlp.knowledge.dictionary import UserDictionary
 from csdg_allennlp.pipeline.graph_engine import GraphEngine
 from csdg_allennlp.pipeline.parser import Parser
 from csdg_allennlp.pipeline.spec import STAGES, Network
@@ -50,7 +49,7 @@ def measure(folder: Path, tests: dict[str, str]) -> dict[str, Any]:
     config = json.loads((folder / "config.json").read_bytes())
     device = config["trainer"].get("cuda_device", -1)
     model, reader = open_archive(folder / "training" / "model.tar.gz", device)
-    engine = engine_for(model, reader, UserDictionary())
+    engine = engine_for(model, reader)
     if not isinstance(engine, GraphEngine):
         raise InputError("experiments need pretrained_transformer_last_subword alone")
     counts = {
@@ -59,12 +58,12 @@ def measure(folder: Path, tests: dict[str, str]) -> dict[str, Any]:
     }
     # The sweep is for choosing a threshold, so it uses the validation data.
     dev = list(reader.sentences(config["validation_data_path"]))
-    steps = engine.steps
-    steps.network = RememberedScores(steps.network)
+    stages = engine.steps.model
+    stages.network = RememberedScores(stages.network)
     sweep: dict[str, dict[str, float]] = {kind: {} for kind in DECODERS}
     for kind in DECODERS:
         for threshold in THRESHOLDS:
-            steps.spec = replace(steps.spec, decoder=Decoder(kind, threshold))
+            stages.spec = replace(stages.spec, decoder=Decoder(kind, threshold))
             metrics = graph_metrics(total(graph_counts, _pairs(engine, dev)))
             sweep[kind][f"{threshold:.2f}"] = metrics["LF"]
     epochs = [

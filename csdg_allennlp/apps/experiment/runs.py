@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from csdg_allennlp.apps.commands.options import log
 from csdg_allennlp.apps.experiment.variants import apply_variant
 from csdg_allennlp.apps.training import run_module, train_arguments
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.formats.outputs import open_output
-from csdg_allennlp.formats.readers import read_sentences
+from csdg_allennlp.formats.reading import read_sentences
+from csdg_allennlp.jobs.reporting import log
 
 Results = dict[str, list[dict[str, Any]]]  # each variant's results, by seed
 _MEASURE = "csdg_allennlp.apps.experiment._measure"

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from csdg_allennlp.apps.commands.options import log
-from csdg_allennlp.doc.sentence import Sentence
+from csdg_allennlp.doc.sentence import Sentence, marked_types
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.formats import soft_targets
-from csdg_allennlp.formats.corpora import corpus_records, marked_types
+from csdg_allennlp.formats.format import Record
 from csdg_allennlp.formats.outputs import open_output
-from csdg_allennlp.formats.readers import Record
+from csdg_allennlp.formats.reading import corpus_records
+from csdg_allennlp.formats.soft_targets import format_targets
+from csdg_allennlp.jobs.reporting import log
 from csdg_allennlp.pipeline.graph_engine import GraphEngine
 from csdg_allennlp.pipeline.parser import Parser
-from csdg_allennlp.pipeline.teachers import Teachers
+from csdg_allennlp.pipeline.teachers import teachers
 from csdg_allennlp.scoring import metrics as scoring
 
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.1, 500
@@ -52,15 +52,15 @@ class Corpus:
 
     def taught_by(self, engine: GraphEngine) -> "Corpus":
         """With the model's answers for the tasks that the corpus lacks, so that it keeps them."""
-        if not engine.steps.spec.segments:
+        if not engine.steps.model.spec.segments:
             return self
-        parser = Parser(Teachers([engine], self.entity_types))
+        parser = teachers([engine], self.entity_types)
         sentences = list(_reporting(parser.parse_records(one.copy() for one in self.sentences)))
         return Corpus(sentences, marked_types(sentences))
 
     def write(self, path: Path) -> str:
         with open_output(path) as stream:
-            stream.writelines(map(soft_targets.format_line, self.sentences))
+            stream.writelines(map(format_targets, self.sentences))
         return str(path.resolve())
 
 

@@ -9,8 +9,7 @@ from collections.abc import Iterator
 
 from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.pipeline.graph_engine import GraphEngine
-from csdg_allennlp.pipeline.parser import Parser
-from csdg_allennlp.pipeline.teachers import Teachers
+from csdg_allennlp.pipeline.teachers import teachers
 
 # P is a person, L a place, O an organisation and W a work.
 _CLAUSES = (
@@ -61,9 +60,7 @@ def _texts(characters: int) -> Iterator[str]:
 
 def rehearsal(engine: GraphEngine, characters: int) -> list[Sentence]:
     """With the model's own probabilities of names, and no other layer."""
-    taught = Parser(Teachers([engine], frozenset())).parse_records(
-        map(Sentence, _texts(characters))
-    )
+    taught = teachers([engine]).parse_records(map(Sentence, _texts(characters)))
     return [
         Sentence(one.text, names=one.names, soft={"entities": one.soft["entities"]})
         for one in taught

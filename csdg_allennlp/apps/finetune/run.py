@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from csdg_allennlp import load
-from csdg_allennlp.apps.commands.options import log
 from csdg_allennlp.apps.finetune.config import (
     batch_tokens,
     config_text,
@@ -18,9 +17,10 @@ from csdg_allennlp.apps.finetune.config import (
 from csdg_allennlp.apps.finetune.data import Corpus, scores
 from csdg_allennlp.apps.finetune.rehearsal import rehearsal
 from csdg_allennlp.apps.training import copy_configs, run_module, train_arguments
+from csdg_allennlp.doc.sentence import marked_types
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.formats.corpora import marked_types
 from csdg_allennlp.formats.outputs import is_stream, open_output
+from csdg_allennlp.jobs.reporting import log
 from csdg_allennlp.pipeline.graph_engine import GraphEngine
 
 _REHEARSED_SHARE, _MOST_REHEARSED = 0.3, 60_000  # of the corpora, and in characters
@@ -85,7 +85,7 @@ def finetune(
             start=start,
             epochs=epochs,
             batch_tokens=batch_tokens(sentences),
-            metrics=validation_metrics(sentences, held, engine.steps.spec),
+            metrics=validation_metrics(sentences, held, engine.steps.model.spec),
             train=paths,
             dev=[corpus.write(work / f"dev-{n}.jsonl") for n, corpus in enumerate(dev, 1)],
             cuda_device=cuda_device,
@@ -102,7 +102,7 @@ def _rehearsal_paths(
     engine: GraphEngine, train: Sequence[Corpus], epochs: int, work: Path
 ) -> list[dict[str, Any]]:
     """None where the corpora mark a type of the model's, whose habits are then the user's."""
-    own_types = {tag[2:] for tag in engine.steps.spec.entity_tags}
+    own_types = engine.steps.model.spec.name_types
     if not own_types or any(own_types & corpus.entity_types for corpus in train):
         return []
     size = sum(len(one.text) for corpus in train for one in corpus.sentences)

@@ -18,9 +18,9 @@ from csdg_allennlp.apps.web.answers import MEDIA_TYPES, render
 from csdg_allennlp.apps.web.batcher import Batcher
 from csdg_allennlp.doc.sentence import Document
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.formats.inputs import Input
+from csdg_allennlp.formats.format import valid_sentences
 from csdg_allennlp.formats.lines import Line
-from csdg_allennlp.formats.readers import valid_sentences
+from csdg_allennlp.formats.reading import Input
 from csdg_allennlp.pipeline.parser import Parser, document_of
 
 _STATIC = Path(__file__).with_name("static")

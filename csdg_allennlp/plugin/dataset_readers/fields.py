@@ -11,7 +11,15 @@ from allennlp.data import Field, Vocabulary
 from allennlp.data.fields import MetadataField
 
 from csdg_allennlp.pipeline.spec import MISSING
-from csdg_allennlp.plugin.heads.base import TASKS, Entries, Example, Head, Target, in_convention
+from csdg_allennlp.plugin.heads.base import (
+    DISPUTED_RULES,
+    TASKS,
+    Entries,
+    Example,
+    Head,
+    Target,
+    in_convention,
+)
 
 Counter = dict[str, dict[str, int]]
 
@@ -62,11 +70,14 @@ class _Table:
 class TargetsField(Field[Any]):
     """Each head's targets, by kind. A name outside the vocabulary is left out."""
 
-    __slots__ = ("_tables",)
+    __slots__ = ("_disputes", "_tables")
 
     def __init__(self, example: Example, conventions: Mapping[type[Head], str]) -> None:
         self._tables: dict[tuple[str, str], _Table] = {}
+        self._disputes: dict[str, int] = {}
         for head, convention in conventions.items():
+            if not convention:
+                self._disputes |= head.disputes(example)
             for kind, entries in head.targets(example).items():
                 own = head.namespaces.get(kind)
                 if entries:
@@ -74,6 +85,9 @@ class TargetsField(Field[Any]):
                     self._tables[in_convention(convention, head.task), kind] = table
 
     def count_vocab_items(self, counter: Counter) -> None:
+        # The vocabulary takes what has a count above zero, so the majority decides.
+        for rule, votes in self._disputes.items():
+            counter[DISPUTED_RULES][rule] += votes
         for (head, _), table in self._tables.items():
             counter[TASKS][head] += 1
             for name in table.names or ():

@@ -10,10 +10,10 @@ from typing import Any
 from allennlp.data import DatasetReader, Field, Instance, TokenIndexer
 from allennlp.data.fields import TextField
 
-from csdg_allennlp.doc.sentence import Sentence, Word
+from csdg_allennlp.doc.sentence import Sentence, Word, marked_types
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.formats.corpora import corpus_records, marked_types
-from csdg_allennlp.formats.readers import Record, attempt, valid_sentences
+from csdg_allennlp.formats.format import Record, attempt, valid_sentences
+from csdg_allennlp.formats.reading import corpus_records
 from csdg_allennlp.knowledge.annotator import Annotator
 from csdg_allennlp.plugin.assets import local_path
 from csdg_allennlp.plugin.dataset_readers.corpus import CorpusFile, corpus_files

@@ -16,7 +16,6 @@ from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.formats.lines import StrPath
 from csdg_allennlp.knowledge.annotator import Annotator
-from csdg_allennlp.knowledge.dictionary import UserDictionary
 from csdg_allennlp.knowledge.knn import Typer
 from csdg_allennlp.pipeline.parser import Parser
 from csdg_allennlp.pipeline.spec import STAGES
@@ -93,9 +92,7 @@ def _calibration(
     model: CsdgParser, reader: DatasetReader, dev: Sequence[Sentence]
 ) -> tuple[float, float]:
     gold = [sentence for sentence in dev if sentence.has_arcs]
-    parsed = Parser(engine_for(model, reader, UserDictionary())).parse_records(
-        map(Sentence.copy, gold)
-    )
+    parsed = Parser(engine_for(model, reader)).parse_records(map(Sentence.copy, gold))
     pairs = [(one, own) for one, own in zip(gold, parsed, strict=True) if isinstance(own, Sentence)]
     rows = calibration.outcomes(pairs)
     return calibration.fit(rows) if len(rows) >= _FEWEST_ARCS else calibration.UNCALIBRATED

@@ -18,6 +18,8 @@ from csdg_allennlp.text.units import Units, units_of
 
 # The vocabulary's list of the heads that the training data has targets for.
 TASKS = "tasks"
+# Its list of the rules that the training data contradicts more often than it follows them.
+DISPUTED_RULES = "disputed_rule_labels"
 
 # Where, then a name if the kind of target has names, then its probability: 1 in gold data.
 Entries = Sequence[Sequence[Any]]
@@ -88,6 +90,11 @@ class Head(nn.Module, Registrable):
     def targets(cls, example: Example) -> dict[str, Entries]:
         """Each kind of entry that the sentence has for this task."""
         raise NotImplementedError
+
+    @classmethod
+    def disputes(cls, example: Example) -> Mapping[str, int]:
+        """For each rule of this task, how often the sentence breaks it, less how often not."""
+        return {}
 
     @classmethod
     def is_taught(cls, vocab: Vocabulary, convention: str) -> bool:

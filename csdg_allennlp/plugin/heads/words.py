@@ -18,6 +18,9 @@ from csdg_allennlp.plugin.heads.base import (
     tagger,
     tags_of,
 )
+from csdg_allennlp.rules.words import WordRules
+
+_ALL_RULES = WordRules()
 
 
 @Head.register("words")
@@ -35,6 +38,14 @@ class WordsHead(Head):
             return {}
         gold = ((start, start in starts) for start, _ in example.units.spans)
         return {"words": example.on_pieces(example.soft("words") or list(gold))}
+
+    @classmethod
+    def disputes(cls, example: Example) -> Mapping[str, int]:
+        """A teacher's words have no vote, since the rules had a hand in them."""
+        starts = {word.start for word in example.sentence.words}
+        if not starts or not example.tokenizer or example.soft("words"):
+            return {}
+        return _ALL_RULES.disputes(example.sentence.text, example.units.spans, starts)
 
     @classmethod
     def is_taught(cls, vocab: Vocabulary, convention: str) -> bool:

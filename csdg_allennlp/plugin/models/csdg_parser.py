@@ -13,7 +13,7 @@ from csdg_allennlp.decoding.graphs import Decoder
 from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.pipeline.spec import ModelSpec, TagSet
-from csdg_allennlp.plugin.heads.base import TASKS, Example, Head, in_convention
+from csdg_allennlp.plugin.heads.base import DISPUTED_RULES, TASKS, Example, Head, in_convention
 from csdg_allennlp.plugin.heads.entities import EntitiesHead
 from csdg_allennlp.plugin.heads.graph import GraphHead
 from csdg_allennlp.plugin.heads.tags import TagsHead
@@ -24,6 +24,9 @@ from csdg_allennlp.plugin.modules.tag_feature import TagFeature
 from csdg_allennlp.plugin.network import ParserNetwork, lone_transformer
 from csdg_allennlp.plugin.training.warm_start import WarmStart
 from csdg_allennlp.scoring import metrics as scoring
+
+# These heads read the words once they are encoded, so they are built last.
+_AFTER_THE_ENCODER: tuple[str, ...] = ("events", "roles")
 
 
 @Model.register("csdg_parser")
@@ -65,8 +68,7 @@ class CsdgParser(ParserModel):
         tasks = ("words", *dims, "entities", "events", "roles") if tagger_dim else ()
         options: dict[str, dict[str, Any]] = {task: {} for task in tasks} | (heads or {})
         graph_weight = options.pop("graph", {}).get("weight", 1.0)
-        # These heads read the words once they are encoded, so they are built last.
-        late = {task: options.pop(task) for task in ("events", "roles") if task in options}
+        late = {task: options.pop(task) for task in _AFTER_THE_ENCODER if task in options}
         if options and subwords is None:
             raise ConfigurationError("tagger_dim needs pretrained_transformer_last_subword alone")
         hidden_dim = tagger_dim or 256
@@ -114,6 +116,7 @@ class CsdgParser(ParserModel):
             window=subwords.window if subwords else 0,
             entity_tags=entities.tags if isinstance(entities, EntitiesHead) else [],
             finds_events="events" in built,
+            disputed_rules=sorted(self.tags(DISPUTED_RULES)),
         )
         self._adopt(network, spec)
         if initializer:

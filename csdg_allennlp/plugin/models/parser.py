@@ -12,6 +12,7 @@ from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.pipeline.checks import InputCheck
 from csdg_allennlp.pipeline.spec import ModelSpec, Values
+from csdg_allennlp.pipeline.stages import Stages
 from csdg_allennlp.pipeline.steps import Steps
 from csdg_allennlp.plugin.backend import Replay, TorchNetwork, to_arrays
 from csdg_allennlp.plugin.heads.base import Example, Target
@@ -87,16 +88,17 @@ class ParserModel(BaseModel):
         self, sentences: list[Sentence], examples: list[Example], values: Values
     ) -> tuple[list[Sentence], Counts]:
         """Predict as the pipeline does, from the given words and again from the raw text."""
-        steps = Steps(self.spec, Replay(TorchNetwork(self), values), examples[0].annotator)
         tokenizer = examples[0].tokenizer if self.network.subwords else None
+        network = Replay(TorchNetwork(self), values)
+        steps = Steps([Stages(self.spec, network, tokenizer, examples[0].annotator)])
         given = raw = [sentence.copy() for sentence in sentences]
         if tokenizer is None:
             steps.analyse_words(given, values)
         else:
-            steps.analyse([steps.job(sentence, tokenizer) for sentence in given])
+            steps.analyse([steps.prepare(sentence) for sentence in given])
             if self.spec.segments and any(sentence.words for sentence in sentences):
                 raw = [Sentence(sentence.text) for sentence in sentences]
-                steps.analyse([steps.job(sentence, tokenizer) for sentence in raw])
+                steps.analyse([steps.prepare(sentence) for sentence in raw])
         counts = Counts(read=len(examples))
         for example, *predicted in zip(examples, given, raw, strict=True):
             counts.update(self._count(example, *predicted))

@@ -10,6 +10,7 @@ from allennlp.predictors import Predictor
 from csdg_allennlp.doc.sentence import Document, Sentence
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.knowledge.dictionary import UserDictionary
+from csdg_allennlp.pipeline.batch import Settings
 from csdg_allennlp.pipeline.parser import Parser
 from csdg_allennlp.plugin.engines import engine_for
 from csdg_allennlp.plugin.predictors.base import RecordPredictor
@@ -28,7 +29,8 @@ class ParserPredictor(RecordPredictor):
         dictionary: str | list[str] | None = None,
     ) -> None:
         super().__init__(model, dataset_reader, frozen)
-        self.parser = Parser(engine_for(model, dataset_reader, UserDictionary.of(dictionary or ())))
+        settings = Settings(UserDictionary.of(dictionary or ()))
+        self.parser = Parser(engine_for(model, dataset_reader, settings))
 
     def _predict_records(self, records: list[Any]) -> list[JsonDict | InputError]:
         items = [record if isinstance(record, dict) else {} for record in records]

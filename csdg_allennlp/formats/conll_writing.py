@@ -1,15 +1,11 @@
-"""Sentences as text in each format."""
+"""Writing the task's repeated-row format and CoNLL-U."""
 
-import itertools
-import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
 
 from csdg_allennlp.doc.knowledge_tags import canonical_tag
 from csdg_allennlp.doc.pos_tags import UNIVERSAL_TAGS, universal_tag
 from csdg_allennlp.doc.sentence import Sentence, Word
-from csdg_allennlp.errors import InputError
 from csdg_allennlp.formats import provenance
 from csdg_allennlp.formats.conllu_layers import LAYERS, XPOS, misc_layers, name_tags
 
@@ -30,7 +26,7 @@ def _column_6(word: Word, tag: str | None) -> str:
     return word.feats or tag or "_"
 
 
-def format_conll(sentence: Sentence) -> str:
+def format_conll(sentence: Sentence, number: int = 1) -> str:
     """The task's format: a word repeats its row for each head."""
     rows = []
     tags = [word.knowledge for word in sentence.words]
@@ -118,39 +114,3 @@ def _arc_columns(word: Word) -> tuple[str, str, str]:
         return "_", "_", "_"
     deps = "|".join(f"{head}:{label}" for head, label in sorted(arc[:2] for arc in word.heads))
     return str(word.heads[0].head), word.heads[0].label, deps
-
-
-def format_jsonl(sentence: Sentence) -> str:
-    return json.dumps(sentence.to_json(), ensure_ascii=False, check_circular=False) + "\n"
-
-
-def format_error(error: InputError) -> str:
-    """The line that stands for a bad record in JSON."""
-    origin = provenance.origin_of(error.source)
-    place = origin._asdict() if origin else {"file": error.source or None}
-    record = {"error": str(error)} | place | ({"meta": error.meta} if error.meta else {})
-    return json.dumps(record, ensure_ascii=False) + "\n"
-
-
-# Each takes a sentence and its number in the file.
-FORMATTERS: dict[str, Callable[[Sentence, int], str]] = {
-    "conll": lambda sentence, _: format_conll(sentence),
-    "conllu": format_conllu,
-    "jsonl": lambda sentence, _: format_jsonl(sentence),
-    "json": lambda sentence, _: format_jsonl(sentence),
-}
-
-
-def assemble(parts: Iterable[str], name: str) -> Iterator[str]:
-    """Formatted sentences as a file. Only `json`, which is one array, has more than its parts."""
-    if name != "json":
-        yield from parts
-        return
-    yield "["
-    for number, line in enumerate(parts):
-        yield f"{',' if number else ''}\n{line[:-1]}"
-    yield "\n]\n"
-
-
-def formatted(sentences: Iterable[Sentence], name: str) -> Iterator[str]:
-    return assemble(map(FORMATTERS[name], sentences, itertools.count(1)), name)

@@ -1,0 +1,119 @@
+"""Opening a file in whichever format it has: as input to parse, as a parse, or as a corpus."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from csdg_allennlp.doc.sentence import MAX_WORDS, Sentence
+from csdg_allennlp.errors import InputError
+from csdg_allennlp.formats.conll import is_damaged_conll
+from csdg_allennlp.formats.format import Format, Record, Source, attempt, valid_sentences
+from csdg_allennlp.formats.lines import Line, StrPath
+from csdg_allennlp.formats.provenance import origin_of
+from csdg_allennlp.formats.registry import (
+    CORPUS_FORMATS,
+    INPUT_FORMATS,
+    SENTENCE_FORMATS,
+    format_of,
+)
+from csdg_allennlp.formats.word_lines import refuse_plain_text
+
+
+@dataclass(frozen=True)
+class Input:
+    """How to read the files that are to be parsed. `kind` names their format, if it is given."""
+
+    kind: str | None = None
+    encoding: str | None = None
+    text_field: str | None = None
+    join_lines: bool = False
+
+    def file_records(self, path: str, name: str | None = None) -> Iterator[Record]:
+        """A file that cannot be read is one more bad record. `name` is what records call it."""
+        try:
+            yield from self._records(Source.open(path, self.encoding, name))
+        except InputError as error:
+            error.is_whole_file = True
+            yield error
+
+    def records(self, lines: Iterable[Line]) -> Iterator[Record]:
+        """The records of lines that come from no file."""
+        return self._records(Source(iter(lines)))
+
+    def _records(self, source: Source) -> Iterator[Record]:
+        source.text_field, source.join_lines = self.text_field, self.join_lines
+        found = INPUT_FORMATS[self.kind] if self.kind else format_of(source, INPUT_FORMATS.values())
+        read = (found or INPUT_FORMATS["text"]).read
+        assert read
+        for record in read(source):
+            if isinstance(record, Sentence) and record.origin is None:
+                record.origin = origin_of(record.source)
+            yield record
+
+
+def parsed_format(source: Source) -> Format:
+    """The format of a parsed or gold file. One of no format goes to CoNLL, for a message."""
+    return format_of(source, SENTENCE_FORMATS.values()) or SENTENCE_FORMATS["conll"]
+
+
+def read_sentences(
+    path: StrPath | None,
+    encoding: str | None = None,
+    name: str | None = None,
+    on_invalid: Callable[[InputError], None] | None = None,
+) -> Iterator[Sentence]:
+    """The sentences of a parsed or gold file. A bad record raises, or goes to `on_invalid`."""
+    yield from parsed_sentences(Source.open(path, encoding, name), on_invalid)
+
+
+def parsed_sentences(
+    source: Source, on_invalid: Callable[[InputError], None] | None = None
+) -> Iterator[Sentence]:
+    """As `read_sentences`, from a source that is open."""
+    read = parsed_format(source).read_marked
+    assert read
+    return valid_sentences(map(_with_words, read(source)), on_invalid)
+
+
+def _with_words(record: Record) -> Record:
+    if isinstance(record, Sentence) and record.text.strip() and not record.words:
+        return InputError('the record has no "words"; parse it first', record.source)
+    return record
+
+
+def corpus_records(
+    path: StrPath | None,
+    encoding: str | None = None,
+    kind: str | None = None,
+    name: str | None = None,
+) -> Iterator[Record]:
+    """The records of a training corpus, which may mark any layers. `kind` names its format."""
+    if kind not in (None, *CORPUS_FORMATS):
+        raise InputError(f"a corpus format is one of {', '.join(CORPUS_FORMATS)}, not {kind!r}")
+    source = Source.open(path, encoding, name)
+    if not source.sample(1):
+        return
+    read = (CORPUS_FORMATS[kind] if kind else _corpus_format(source)).read_marked
+    assert read
+    for record in read(source):
+        if isinstance(record, InputError) or record.words or record.text.strip():
+            yield attempt(_learnable, record)
+
+
+def _corpus_format(source: Source) -> Format:
+    if found := format_of(source, CORPUS_FORMATS.values()):
+        return found
+    if is_damaged_conll(source):
+        return CORPUS_FORMATS["conll"]  # its reader will name the fault
+    refuse_plain_text(source)
+    return CORPUS_FORMATS["words"]
+
+
+def _learnable(record: Record) -> Record:
+    if isinstance(record, Sentence):
+        record.check_length()
+        if not record.words and record.names is None:
+            raise InputError('the record has no "words" or "entities"', record.source)
+        if not record.words and len(record.text) > MAX_WORDS:
+            cause = f"the text has over {MAX_WORDS:,} characters; split it into sentences"
+            raise InputError(cause, record.source)
+    return record
