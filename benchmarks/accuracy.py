@@ -8,7 +8,7 @@ from opencc import OpenCC
 import csdg_allennlp
 from benchmarks.harness import header, row
 from csdg_allennlp import Sentence
-from csdg_allennlp.frames.view import OBJECTS, SUBJECTS
+from csdg_allennlp.doc.events import OBJECTS, SUBJECTS
 from csdg_allennlp.scoring import calibration
 from csdg_allennlp.scoring import metrics as scoring
 

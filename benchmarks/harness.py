@@ -19,9 +19,8 @@ ROOT = Path(__file__).parent.parent
 CSDG, ALLENNLP = (sys.executable, "-m", "csdg_allennlp"), (sys.executable, "-m", "allennlp")
 _BASELINES = ROOT / ".venv" / "baselines"
 WITH_BASELINES = {"PYTHONPATH": str(_BASELINES), "NLTK_DATA": str(_BASELINES / "nltk_data")}
-WITH_PEERS = {
-    "PYTHONPATH": os.pathsep.join(str(ROOT / ".venv" / n) for n in ("peers", "spacy-model"))
-}
+PEER_FOLDERS = [ROOT / ".venv" / name for name in ("peers", "spacy-model")]
+WITH_PEERS = {"PYTHONPATH": os.pathsep.join(map(str, PEER_FOLDERS))}
 
 
 class Cost(NamedTuple):

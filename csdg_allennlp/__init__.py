@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from csdg_allennlp.doc.sentence import Arc, Document, Entity, Sentence, Word
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.frames.view import Frame, Role
+from csdg_allennlp.frames.frame import Frame, Role
 
 if TYPE_CHECKING:
     from csdg_allennlp.pipeline.parser import Parser

@@ -14,7 +14,7 @@ from csdg_allennlp.errors import InputError
 if TYPE_CHECKING:
     import networkx
 
-    from csdg_allennlp.frames.view import Frame
+    from csdg_allennlp.frames.frame import Frame
 
 MAX_WORDS = 1000
 _FIRST_CJK = "\u2e80"
@@ -192,7 +192,7 @@ class Sentence:
     @property
     def frames(self) -> list[Frame]:
         """Each predicate with its roles, worked out from the graph on every call."""
-        from csdg_allennlp.frames.shared_roles import frames_of
+        from csdg_allennlp.frames.view import frames_of
 
         return frames_of(self)
 

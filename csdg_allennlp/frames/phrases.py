@@ -14,6 +14,8 @@ _LOOSE = ("mPunc", "mConj", "mPars")
 
 
 class Phrases:
+    """A sentence's graph, indexed by head, and the phrases that its words head."""
+
     def __init__(self, sentence: Sentence) -> None:
         self.words = sentence.words
         # For each word id, and 0 for the root, its dependents in order.
@@ -21,6 +23,21 @@ class Phrases:
         for word in self.words:
             for arc in word.heads:
                 self.below[arc.head].append((word, arc))
+
+    def from_the_root(self) -> list[int]:
+        """The ids of the words that the root leads to, each after one of its heads."""
+        order, seen = [0], {0}
+        for head in order:
+            for word, _ in self.below[head]:
+                if word.id not in seen:
+                    seen.add(word.id)
+                    order.append(word.id)
+        return order[1:]
+
+    def has_pause(self, first: Word, second: Word, marks: str = "，,；;：:。") -> bool:
+        """Whether one of the marks stands between two words."""
+        low, high = sorted((first.id, second.id))
+        return any(word.form in marks for word in self.words[low : high - 1])
 
     def conjuncts(self, head: Word) -> list[tuple[Word, Arc | None]]:
         """The head, and the words coordinated with it, each with the arc that leads to it."""
@@ -43,17 +60,7 @@ class Phrases:
         """
         if not self.below[head.id] and not name:
             return head, head
-        inside, frontier = {head.id: ""}, [head.id]
-        while frontier:
-            parent = frontier.pop()
-            for word, arc in self.below[parent]:
-                label = arc.label
-                is_apart = parent == head.id and (
-                    label == "mPrep" or (label[0] == "e" and label != "eEqu" and not is_clause)
-                )
-                if word.id not in inside and word is not predicate and not is_apart:
-                    inside[word.id] = label
-                    frontier.append(word.id)
+        inside = self._under(head, predicate, is_clause)
         first = last = head.id
         while first - 1 in inside or self._is_gap(first - 1, first - 2, inside):
             first -= 1
@@ -63,6 +70,28 @@ class Phrases:
         if not any(word is predicate for word in name):
             ids += (word.id for word in name if not is_punctuation(word.form))
         return self._with_partners(min(ids), max(ids))
+
+    def _under(self, head: Word, predicate: Word, is_clause: bool) -> dict[int, str]:
+        """The ids of the words that may be in a role's phrase, each with its arc's label."""
+        # A word that another verb has as a place, as in 受损的车里, leaves its 里 to that verb.
+        is_borrowed = all(arc.head != predicate.id for arc in head.heads)
+
+        def is_beside(word: Word, label: str) -> bool:
+            if label == "mRang":
+                return is_borrowed and word.id > head.id and word.pos in ("LC", None)
+            if label == "mMod":  # 就连, 尤其是
+                return not is_clause and word.id < head.id
+            return label == "mPrep" or (label[0] == "e" and label != "eEqu" and not is_clause)
+
+        inside, frontier = {head.id: ""}, [head.id]
+        while frontier:
+            parent = frontier.pop()
+            for word, arc in self.below[parent]:
+                is_apart = word is predicate or (parent == head.id and is_beside(word, arc.label))
+                if word.id not in inside and not is_apart:
+                    inside[word.id] = arc.label
+                    frontier.append(word.id)
+        return inside
 
     def _is_gap(self, at: int, beyond: int, inside: dict[int, str]) -> bool:
         """A mark in the midst of a phrase belongs to it, wherever the graph hangs it."""

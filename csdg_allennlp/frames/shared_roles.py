@@ -1,13 +1,16 @@
-"""Filling in the subjects and objects that predicates share, which graphs mostly leave out.
+"""The rules for subjects and objects that predicates share, in a sentence without an event layer.
 
 The verbs below are of the kinds whose complements lack a subject in the task's training graphs.
 """
 
+from collections.abc import Mapping, Sequence
+
+from csdg_allennlp.doc.events import OBJECTS, SUBJECTS
 from csdg_allennlp.doc.pos_tags import universal_tag
 from csdg_allennlp.doc.script import simplified
-from csdg_allennlp.doc.sentence import Sentence, Word
+from csdg_allennlp.doc.sentence import Word
+from csdg_allennlp.frames.frame import Frame, Role, joint
 from csdg_allennlp.frames.phrases import CONJUNCTS, Phrases
-from csdg_allennlp.frames.view import OBJECTS, SUBJECTS, Frame, Role, joint, stated_frames
 
 # The subject does what the complement says: 工厂打算招人.
 _CONTROL = frozenset(
@@ -34,16 +37,9 @@ _NOT_SHARING = ("eEqu", "eInf", "eSum", "eRect")
 _STEP, _LEAST = 0.8, 0.2
 
 
-def frames_of(sentence: Sentence) -> list[Frame]:
-    frames, phrases = stated_frames(sentence)
-    # Heads before their dependents, so that a subject passes down a chain of verbs.
-    order, seen = [0], {0}
-    for head in order:
-        for word, _ in phrases.below[head]:
-            if word.id not in seen:
-                seen.add(word.id)
-                order.append(word.id)
-    for frame in (frames[own] for own in order if own in frames):
+def share_roles(ordered: Sequence[Frame], frames: Mapping[int, Frame], phrases: Phrases) -> None:
+    """Add inferred roles. `frames` are by id, and `ordered` has each after its head's frame."""
+    for frame in ordered:
         _recover_subject(frame)
         for label, other, _ in frame.relations:
             if label in _SUBORDINATE and other.predicate.id < frame.predicate.id:
@@ -54,9 +50,6 @@ def frames_of(sentence: Sentence) -> list[Frame]:
                 _share_subject(givers, dependent, arc.probability, phrases, arc.label[0] == "d")
                 if arc.label in CONJUNCTS:
                     _share_object(frame, dependent, arc.probability, phrases)
-    for frame in frames.values():
-        frame.roles.sort(key=lambda role: role.start)
-    return list(frames.values())
 
 
 def _recover_subject(frame: Frame) -> None:
@@ -70,33 +63,24 @@ def _recover_subject(frame: Frame) -> None:
             frame.roles[index] = role._replace(label="Agt", inferred=True)
 
 
-def _between(first: Word, second: Word, phrases: Phrases) -> list[Word]:
-    low, high = sorted((first.id, second.id))
-    return phrases.words[low : high - 1]
-
-
-def _has_pause(first: Word, second: Word, phrases: Phrases, marks: str = "，,；;：:。") -> bool:
-    return any(word.form in marks for word in _between(first, second, phrases))
-
-
 def _subjects_for(frame: Frame, word: Word, label: str, phrases: Phrases) -> list[Role]:
     """The roles of `frame` that stand for the subject of its dependent `word`."""
     verb = frame.predicate
     if simplified(verb.form) in _PIVOT or simplified(verb.form) in ("有", "没有"):
         objects = [one for one in frame.having(OBJECTS) if verb.id < one.head.id < word.id]
-        is_next = objects and not _has_pause(objects[-1].head, word, phrases)
+        is_next = objects and not phrases.has_pause(objects[-1].head, word)
         if is_next and label not in CONJUNCTS:
             return objects
     if label[0] == "d":
         is_controlled = simplified(verb.form) in _CONTROL or (
-            simplified(verb.form) in _DECLARING and not _has_pause(verb, word, phrases)
+            simplified(verb.form) in _DECLARING and not phrases.has_pause(verb, word)
         )
         return (
             frame.having(SUBJECTS)
             if is_controlled and label == "dCont" and word.id > verb.id
             else []
         )
-    if label in _NOT_SHARING or _has_pause(verb, word, phrases, "；;：:。"):
+    if label in _NOT_SHARING or phrases.has_pause(verb, word, "；;：:。"):
         return []
     if label == "eResu" and simplified(verb.form) in _PIVOT:
         return []
@@ -138,7 +122,7 @@ def _share_subject(
 def _share_object(first: Frame, second: Frame, confidence: float | None, phrases: Phrases) -> None:
     """研发和生产芯片: verbs with only a conjunction between them, and the object after both."""
     verbs = first.predicate, second.predicate
-    if abs(verbs[0].id - verbs[1].id) > 2 or _has_pause(*verbs, phrases):
+    if abs(verbs[0].id - verbs[1].id) > 2 or phrases.has_pause(*verbs):
         return
     last = max(first.predicate.id, second.predicate.id)
     for giver, taker in (first, second), (second, first):

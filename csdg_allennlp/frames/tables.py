@@ -6,7 +6,7 @@ from typing import NamedTuple
 from csdg_allennlp.doc.entity_words import word_types
 from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.formats.tables import Row
-from csdg_allennlp.frames.shared_roles import frames_of
+from csdg_allennlp.frames.view import frames_of
 
 
 class Table(NamedTuple):
@@ -18,7 +18,7 @@ def _role_rows(sentence: Sentence) -> list[Row]:
     rows = []
     for frame in frames_of(sentence):
         verb, modals = frame.predicate, " ".join(word.form for word in frame.modals)
-        first = verb.form, verb.start, verb.pos, frame.negated, modals
+        first = verb.form, verb.start, verb.pos, frame.negated, frame.modality, modals
         for label, text, start, end, head, *rest in frame.roles:
             rows.append((*first, label, text, start, end, head.form, head.pos, *rest))
     return rows
@@ -51,8 +51,8 @@ def _entity_rows(sentence: Sentence) -> list[Row]:
 TABLES = {
     "roles": Table(
         {"predicate": str, "predicate_start": int, "predicate_pos": str, "negated": bool}
-        | {"modals": str, "label": str, "text": str, "start": int, "end": int, "word": str}
-        | {"pos": str, "entity_type": str, "confidence": float, "inferred": bool},
+        | {"modality": str, "modals": str, "label": str, "text": str, "start": int, "end": int}
+        | {"word": str, "pos": str, "entity_type": str, "confidence": float, "inferred": bool},
         _role_rows,
     ),
     "arcs": Table(
