@@ -8,7 +8,7 @@ from opencc import OpenCC
 import csdg_allennlp
 from benchmarks.harness import header, row
 from csdg_allennlp import Sentence
-from csdg_allennlp.doc.events import OBJECTS, SUBJECTS
+from csdg_allennlp.doc.events import CORE_LABELS
 from csdg_allennlp.scoring import calibration
 from csdg_allennlp.scoring import metrics as scoring
 
@@ -29,7 +29,7 @@ def role_f1(pairs: list[tuple[Sentence, Sentence]], core: bool) -> float:
             for number, sentence in enumerate(side)
             for frame in sentence.frames
             for role in frame.roles
-            if not core or role.label in SUBJECTS | OBJECTS
+            if not core or role.label in CORE_LABELS
         }
         for side in zip(*pairs, strict=True)
     )
@@ -50,7 +50,7 @@ def report(domain: str, title: str, gold: list[Sentence], given: str) -> None:
     scores = [*(metrics[key] for key in KEYS), role_f1(pairs, False), role_f1(pairs, True)]
     error = ""
     if given != "raw text":
-        error = f"{calibration.calibration_error(calibration.outcomes(pairs)):.3f}"
+        error = f"{calibration.calibration_error(calibration.arc_outcomes(pairs)):.3f}"
     row(domain, title, *(f"{score:.2f}" for score in scores), error)
 
 

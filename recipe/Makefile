@@ -1,15 +1,17 @@
-# Builds the default model. docs/model-card.md explains the steps.
+# Builds the default model as WORK/default.csdg. docs/model-card.md explains the steps.
 #   make -f recipe/Makefile DATA=... WORK=... [CUDA_DEVICE=0]
 # Finished steps are skipped and a killed training resumes, so run it again after an interruption.
 
-RECIPE := $(abspath $(dir $(lastword $(MAKEFILE_LIST))))
-ROOT := $(dir $(RECIPE))
 ifeq ($(and $(DATA),$(WORK)),)
 $(error give DATA, the folder of corpora, and WORK, a folder to work in)
 endif
+RECIPE := $(abspath $(dir $(lastword $(MAKEFILE_LIST))))
+ROOT := $(abspath $(RECIPE)/..)
 D := $(abspath $(DATA))
 W := $(abspath $(WORK))
 CUDA_DEVICE ?= -1
+# The student starts from the default model of this commit.
+START_COMMIT := 2474994
 
 SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
@@ -21,20 +23,35 @@ export THP_MEM_ALLOC_ENABLE := 1
 
 semeval = $(foreach domain,news text,$D/semeval16/$(domain).$1.conll)
 MODERN := $D/modern/train.jsonl $D/modern/written.jsonl
-WORDS := $(foreach set,gcdt medicine patents,$D/words/$(set).train.txt)
-NAMES := $(foreach set,clue wikipedia weibo,$D/names/$(set).train.jsonl)
-GOLD := $(call semeval,train) $(call semeval,dev) $(MODERN) $(WORDS) $(NAMES) $W/samples/msra.jsonl
+WORD_SETS := gcdt medicine patents
+WORDS := $(WORD_SETS:%=$D/words/%.train.txt)
+NAMES := $(foreach set,clue wikipedia weibo msra,$D/names/$(set).train.jsonl)
+GOLD := $(call semeval,train) $(call semeval,dev) $(MODERN) $D/modern/dev.jsonl $(WORDS) $(NAMES)
+
+# The files of raw/ that the teacher labels, each with the thousands of characters to take.
+RAW := press.2200 headlines.250 law.300 reviews.400 wikipedia.300 news.250 apps.70 science.70 \
+  stories.750 prose.250
+VARIED_SENTENCES := 14000
+
+.PHONY: all
+all: $W/default.csdg
+
+# The work folder, and the configs in it.
 
 $W/data:
-	mkdir -p $W/samples $W/taught
-	csdg init $W
+	mkdir -p $W/{samples,text,taught,training_configs}
+	echo csdg_allennlp.plugin > $W/.allennlp_plugins
 	ln -s $D $@
+
+$W/training_configs/%: $(ROOT)/training_configs/% | $W/data
+	cp $< $@
 
 $W/%sonnet: $(RECIPE)/%sonnet | $W/data
 	cp $< $@
 
-# A run resumes only from a checkpoint that is newer than all that it depends on.
-$W/%/model.tar.gz: $W/%.jsonnet $W/corpora.libsonnet
+# A training resumes only from a checkpoint that is newer than all that it depends on.
+SHARED_CONFIGS := $W/corpora.libsonnet $W/training_configs/common.libsonnet $W/training_configs/best.jsonnet
+$W/%/model.tar.gz: $W/%.jsonnet $(SHARED_CONFIGS) $(GOLD)
 	cd $W
 	mode=--force
 	for checkpoint in $*/training_state_*; do
@@ -43,8 +60,47 @@ $W/%/model.tar.gz: $W/%.jsonnet $W/corpora.libsonnet
 	allennlp train $*.jsonnet -s $* $$mode --file-friendly-logging \
 	  --overrides '{"trainer.cuda_device": $(CUDA_DEVICE)}'
 
+# The teacher: BERT, in two trainings.
+
 $W/samples/msra.jsonl: $D/names/msra.train.jsonl | $W/data
 	awk 'NR % 5 == 1' $< > $@
 
-$W/groundwork/model.tar.gz: $(GOLD)
-$W/teacher/model.tar.gz: $(GOLD) $D/modern/dev.jsonl $W/groundwork/model.tar.gz
+$W/groundwork/model.tar.gz: $W/samples/msra.jsonl
+$W/teacher/model.tar.gz: $W/groundwork/model.tar.gz
+
+$W/teacher.csdg: $W/teacher/model.tar.gz
+	csdg export $< -o $@
+
+# What the teacher labels: raw text, varied sentences, and the layers that gold corpora lack.
+
+$W/text/varied.txt: $(RECIPE)/vary_text.py $D/modern/train.jsonl | $W/data
+	python $^ $(VARIED_SENTENCES) > $@
+
+.SECONDEXPANSION:
+$W/text/%.txt: $(RECIPE)/choose_text.py $D/raw/$$(basename $$*).txt $(GOLD) | $W/data
+	python $< $D $(subst ., ,$*) > $@
+
+TEACH = csdg teach $< --model $W/teacher.csdg --cuda-device $(CUDA_DEVICE) -o $@
+
+$(patsubst %,$W/taught/%.jsonl,$(RAW) varied): $W/taught/%.jsonl: $W/text/%.txt $W/teacher.csdg
+	$(TEACH) --input lines
+
+$W/taught/news.jsonl $W/taught/text.jsonl: $W/taught/%.jsonl: $D/semeval16/%.train.conll $W/teacher.csdg
+	$(TEACH) --input corpus
+
+$(WORD_SETS:%=$W/taught/%.jsonl): $W/taught/%.jsonl: $D/words/%.train.txt $W/teacher.csdg
+	$(TEACH) --input corpus
+
+$W/taught/raw.jsonl: $(RAW:%=$W/taught/%.jsonl)
+	cat $^ > $@
+
+# The student, which becomes the default model.
+
+$W/start.csdg: | $W/data
+	git -C $(ROOT) show $(START_COMMIT):csdg_allennlp/runtime/default.csdg > $@
+
+$W/student/model.tar.gz: $W/start.csdg $W/training_configs/small.jsonnet \
+  $(patsubst %,$W/taught/%.jsonl,raw varied news text $(WORD_SETS))
+
+$W/default.csdg: $W/student/model.tar.gz
+	csdg export $< --dev $(call semeval,dev) --events-dev $D/modern/dev.jsonl -o $@

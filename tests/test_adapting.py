@@ -8,9 +8,10 @@ import pytest
 
 import csdg_allennlp
 from csdg_allennlp.apps.finetune.rehearsal import rehearsal
+from csdg_allennlp.doc.events import core_roles
 from csdg_allennlp.doc.sentence import marked_types
 from csdg_allennlp.formats.reading import corpus_records, read_sentences
-from tests.support import ROOT, TINY_GRAPHS, arcs_of, metrics_of, train
+from tests.support import ROOT, TINY_GRAPHS, arcs_of, events_of, metrics_of, train
 
 GOLD = list(read_sentences(ROOT / "fixtures/train.conll"))
 TEXT = "\n".join(one.text for one in GOLD)
@@ -72,7 +73,27 @@ def test_what_a_corpus_marks_is_kept(mixed, taught):
     assert sentence.names == [(0, 2, "human"), (3, 5, "place"), (5, 7, "event")]
     odd = (ROOT / "fixtures/dev.conll").read_text().replace("Agt", "Odd")
     first = taught(mixed, text=odd, kind="corpus")[0]
-    assert first.words[0].heads[0].label == "Odd" and set(first.soft) == {"knowledge", "entities"}
+    assert first.words[0].heads[0].label == "Odd" and first.marks_events
+    assert set(first.soft).isdisjoint(["words", "pos", "arcs", "labels"])
+    flipped = (ROOT / "fixtures/events.jsonl").read_text().replace('"fact"', '"required"')
+    first = taught(mixed, text=flipped, kind="corpus")[0]
+    assert first.words[1].event == "required" and "events" not in first.soft
+
+
+def test_a_teacher_stores_the_probabilities_of_events_and_roles(mixed, taught):
+    gold = list(read_sentences("fixtures/events.jsonl"))
+    found = taught(mixed, text="\n".join(one.text for one in gold))
+    for sentence, expected in zip(found[:-1], gold, strict=False):
+        assert events_of(sentence) == events_of(expected)
+        likely = {
+            kind: {key for key, share in table(sentence, kind).items() if share > 0.5}
+            for kind in ("events", "negated", "roles")
+        }
+        assert likely == {
+            "events": {(word.id, word.event or "none") for word in expected.words},
+            "negated": {(word.id,) for word in expected.words if word.negated},
+            "roles": set(core_roles(expected)),
+        }
 
 
 def test_the_small_student_learns_from_stored_targets(mixed, taught, tmp_path):
@@ -84,11 +105,13 @@ def test_the_small_student_learns_from_stored_targets(mixed, taught, tmp_path):
     )
     metrics = metrics_of(train("training_configs/small.jsonnet", tmp_path, changes))
     assert metrics["best_validation_raw_LF"] > 85
+    assert csdg_allennlp.load(tmp_path / "run/model.tar.gz")("猫睡了。")[0].words[1].event == "fact"
 
 
-def test_stored_targets_of_version_1_still_open():
-    sentence = next(corpus_records("tests/stored/targets-1.jsonl"))
-    assert sentence.text == "猫睡了。" and table(sentence, "labels")[1, 2, "Agt"] > 0.5
+@pytest.mark.parametrize(("version", "kind"), [(1, "labels"), (2, "labels"), (2, "roles")])
+def test_stored_targets_still_open(version, kind):
+    sentence = next(corpus_records(f"tests/stored/targets-{version}.jsonl"))
+    assert sentence.text == "猫睡了。" and table(sentence, kind)[1, 2, "Agt"] > 0.5
 
 
 def test_finetuning_adds_labels_and_tags_and_keeps_other_tasks(mixed, tmp_path, csdg):
@@ -103,6 +126,7 @@ def test_finetuning_adds_labels_and_tags_and_keeps_other_tasks(mixed, tmp_path, 
     first = parser("猫睡了。")[0].words[0]
     assert (first.pos, first.heads[0].label, first.knowledge) == ("n", "Doer", "B-animal")
     assert (3, 5, "place") in parser("小安在北京开会。")[0].names
+    assert [frame.negated for frame in parser("妹妹不喝咖啡。")[0].frames] == [True]
     config = (tmp_path / "my.csdg.training/config.jsonnet").read_text()
     assert "finetune(" in config and "rehearsal.jsonl" in config
 
@@ -118,5 +142,5 @@ def test_finetuning_spares_an_input_in_its_work_folder(tmp_path, csdg):
 def test_a_rehearsal_has_names_of_every_type_and_no_other_layer(parser):
     sentences = rehearsal(parser.engine, 1500)
     assert 1500 <= sum(len(one.text) for one in sentences) < 1600
-    assert marked_types(sentences) == {"human", "place", "organization", "literary_work"}
-    assert all(not one.words and list(one.soft) == ["entities"] for one in sentences)
+    assert marked_types(sentences) == {"human", "place", "organization", "literary_work", "product"}
+    assert all(not one.words and list(one.soft) == ["entities", "name_types"] for one in sentences)

@@ -21,7 +21,7 @@ from csdg_allennlp.plugin.export.tracing import trace
 from csdg_allennlp.plugin.modules.transformer import SubwordEmbedder
 from csdg_allennlp.runtime.bundle import DEFAULT_MODEL, Bundle
 from csdg_allennlp.runtime.sessions import OnnxNetwork
-from tests.support import ROOT, arcs_of, run, train
+from tests.support import ROOT, arcs_of, events_of, run, train
 
 GOLD = list(read_sentences(ROOT / "fixtures/train.conll"))
 LONG = {"words": ["小猫", "睡"] * 40, "pos": ["NN", "VV"] * 40}
@@ -129,13 +129,15 @@ def test_members_cannot_leave_the_folder(kind, tiny, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["archive-1.tar.gz", "bundle-1.csdg", "archive-2.tar.gz", "bundle-2.csdg"]
+    "name",
+    ["archive-1.tar.gz", "bundle-1.csdg", "archive-2.tar.gz", "bundle-2.csdg", "bundle-3.csdg"],
 )
 def test_stored_models_predict_what_they_did(name):
     expected = list(read_sentences(f"tests/stored/{name.partition('.')[0]}.jsonl"))
     found = csdg_allennlp.load(f"tests/stored/{name}")("".join(one.text for one in expected))
     for ours, theirs in zip(found, expected, strict=True):
         assert (arcs_of(ours), ours.names) == (arcs_of(theirs), theirs.names)
+        assert events_of(ours) == events_of(theirs)
         for word, same in zip(ours.words, theirs.words, strict=True):
             assert (word.form, word.pos, word.knowledge) == (same.form, same.pos, same.knowledge)
             assert word.heads[0].probability == pytest.approx(same.heads[0].probability, abs=0.01)

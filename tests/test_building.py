@@ -1,54 +1,73 @@
 """The recipe of the default model, in miniature. It is the slowest test, so it sorts early."""
 
 import json
+import re
 import shutil
 
 import torch
 
 import csdg_allennlp
 from csdg_allennlp.plugin.archives import open_model
-from scripts.choose_text import SHARES
+from recipe.choose_text import chosen
 from tests.support import ROOT, run
 
+RAW = "press headlines law reviews wikipedia news apps science stories prose".split()
 
-def test_the_script_that_rebuilds_the_default_model(tmp_path):
-    data, work = tmp_path / "data", tmp_path / "work"
+
+def fixture(name):
+    return (ROOT / "fixtures" / name).read_text()
+
+
+def write_data(data):
     splits = [f"{domain}.{split}" for domain in ("news", "text") for split in ("train", "dev")]
-    lists = ["animal", "car", "diming", "food", "lishimingren", "medical"]
-    files = {
-        f"semeval16/{split}.conll": (ROOT / "fixtures/dev.conll").read_text() for split in splits
-    }
-    files |= {f"entities/thuocl/THUOCL_{name}.txt": "小狗\t3\n" for name in lists}
-    files |= {"entities/typed.tsv": "爸爸\t人类\n"}
-    files |= {f"raw/{name}.txt": "小狗睡了。\n爸爸看鱼。\n" for name in [*SHARES, "news"]}
-    files["raw/prose.txt"] += "小狗睡了。" * 31 + "\n"  # too long for the teacher
-    names, words = ((ROOT / "fixtures" / name).read_text() for name in ("names.jsonl", "words.txt"))
+    files = {f"semeval16/{split}.conll": fixture("dev.conll") for split in splits}
     for name in "msra", "clue", "wikipedia", "weibo":
-        files[f"names/{name}.train.jsonl"] = names * 2
-    files["names/wikipedia.dev.jsonl"] = names
-    for name in "gcdt", "novels", "medicine", "patents":
-        files[f"words/{name}.train.txt"] = words
+        files[f"names/{name}.train.jsonl"] = fixture("names.jsonl")
+    for name in "gcdt", "medicine", "patents":
+        files[f"words/{name}.train.txt"] = fixture("words.txt")
+    for name in "train", "written", "dev":
+        files[f"modern/{name}.jsonl"] = fixture("events.jsonl")
     files["words/gcdt.dev.txt"] = "爸爸 看 鱼 。\n"
+    files["events/finance.dev.jsonl"] = '{"text": "昨天林海公司在上海买了三个大汽车。"}\n'
+    for name in RAW:
+        lines = "小狗睡了。 小狗睡了。 爸爸看鱼。 妹妹不喝咖啡。 林海公司在上海买了三个大汽车吗？"
+        files[f"raw/{name}.txt"] = lines.replace(" ", "\n")
     for name, content in files.items():
         (data / name).parent.mkdir(parents=True, exist_ok=True)
         (data / name).write_text(content)
-    bert = shutil.copytree("fixtures/tiny_transformer", work / "google-bert/bert-base-chinese")
-    # The teacher's warm start needs most of its weights to be BERT's.
-    config = json.loads((bert / "config.json").read_text()) | {"num_hidden_layers": 4}
-    (bert / "config.json").write_text(json.dumps(config))
-    small = shutil.copytree("training_configs", work / "training_configs") / "small.jsonnet"
-    small.write_text(small.read_text().replace("hidden_size: 256", "hidden_size: 16"))
-    common = small.with_name("common.libsonnet")
-    common.write_text(common.read_text().replace("num_epochs: epochs", "num_epochs: 1"))
-    run("scripts/build_models.sh", data, work, -1, tmp_path / "bundle")
-    assert "\tRoot\t" in run("csdg", "parse", "--text", "猫", "--model", tmp_path / "bundle").stdout
-    assert (work / "text-1.txt").read_text() == "小狗睡了。\n"  # once, and not the dev sentence
-    assert (work / "stories.txt").read_text() == "爸爸看鱼。\n" + "小狗睡了。" * 31 + "\n"
-    assert csdg_allennlp.load(tmp_path / "bundle")("猫")[0].names is not None
-    assert (work / "self_trained/model.tar.gz").exists()
-    student, graduate, averaged = (
-        open_model(work / path).get_parameter("encoder.root")
-        for path in ("student/model.tar.gz", "graduate/model.tar.gz", "averaged.tar.gz")
+
+
+def test_the_teacher_gets_no_sentence_twice_and_none_that_is_held_out(tmp_path):
+    write_data(tmp_path)
+    assert chosen(tmp_path, "press", 1000) == ["小狗睡了。"]
+
+
+def test_the_makefile_builds_a_model_and_redoes_only_what_is_outdated(tmp_path):
+    data, work, tree = tmp_path / "data", tmp_path / "work", tmp_path / "tree"
+    write_data(data)
+    for name in "recipe", "training_configs":
+        shutil.copytree(ROOT / name, tree / name)
+    bert = shutil.copytree(
+        ROOT / "fixtures/tiny_transformer", work / "google-bert/bert-base-chinese"
     )
-    assert (student - graduate).abs().max() > 1e-4
-    torch.testing.assert_close(averaged, (student + graduate) / 2)
+    # A warm start needs most of the weights to fit, and the student takes four layers of six.
+    config = json.loads((bert / "config.json").read_text()) | {"num_hidden_layers": 6}
+    (bert / "config.json").write_text(json.dumps(config))
+    common = tree / "training_configs/common.libsonnet"
+    common.write_text(common.read_text().replace("num_epochs: epochs", "num_epochs: 1"))
+    # The history may be absent, so today's default model stands in for the one that is named.
+    shutil.copy(csdg_allennlp.runtime.bundle.DEFAULT_MODEL, work / "start.csdg")
+    student = tree / "recipe/student.jsonnet"
+    student.write_text(re.sub(r"layers: \[.*?\]", "layers: [3, 2, 1, 0]", student.read_text()))
+    make = ["make", "-f", tree / "recipe/Makefile", f"DATA={data}", f"WORK={work}"]
+    make += ["RAW=press.1", "VARIED_SENTENCES=5"]
+    run(*make)
+    (sentence,) = csdg_allennlp.load(work / "default.csdg")("猫")
+    assert sentence.marks_events and sentence.names is not None and sentence.has_arcs
+    start, built = (open_model(work / name) for name in ("start.csdg", "default.csdg"))
+    weight = "embedder.token_embedder_tokens.transformer.encoder.layer.%d.output.dense.weight"
+    pair = start.get_parameter(weight % 3), built.get_parameter(weight % 0)
+    assert torch.cosine_similarity(*(one.flatten() for one in pair), 0) > 0.95
+    assert "allennlp" not in run(*make, "--dry-run").stdout
+    (data / "raw/press.txt").touch()
+    assert re.findall(r"allennlp train (\w+)", run(*make, "--dry-run").stdout) == ["student"]

@@ -92,6 +92,60 @@ def test_roles(text, expected, script):
     assert summary(graph(convert(text))) == convert(expected)
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("不/AD/2mNeg 常/AD/3mFreq 来/VV/0Root", "¬来"),
+        ("不/AD/2mNeg 很/AD/3mDegr 甜/VA/0Root", "¬甜"),
+        ("从未/AD/2mTime 来/VV/0Root", "¬来"),
+        ("不得不/AD/2mNeg 来/VV/0Root", "来"),
+        ("搬/VV/0Root 不/AD/3mNeg 动/VV/1Cons", "¬搬"),
+        ("听不懂/VV/0Root", "¬听不懂"),
+        ("忍不住/VV/0Root", "忍不住"),
+        ("能/VV/4mMod 不/AD/3mNeg 能/VV/4mMod 来/VV/0Root", "来 permitted"),
+        ("不得/VV/2mMod 砍/VV/0Root 、/PU/2mPunc 烧/VV/2eCoo", "¬砍 required; ¬烧 required"),
+        (
+            "别/AD/2mNeg 推/VV/5eCoo 挤/VV/5eCoo 或/CC/5mConj 跑/VV/0Root",
+            "¬推 required; ¬挤 required; ¬跑 required",
+        ),
+        ("不/AD/2mNeg 吃/VV/0Root ，/PU/2mPunc 喝/VV/2eCoo", "¬吃; 喝"),
+        ("不/AD/2mNeg 吃/VV/0Root 可以/VV/4mMod 喝/VV/2eCoo", "¬吃; 喝 permitted"),
+        ("拒绝/VV/0Root 签字/VV/1dCont", "拒绝; ¬签字 possible"),
+        ("没/AD/2mNeg 拒绝/VV/0Root 签字/VV/2dCont", "¬拒绝; 签字 possible"),
+        ("不/AD/2mNeg 想/VV/0Root 签字/VV/2dCont", "¬想; ¬签字 possible"),
+        ("决定/VV/0Root 放弃/VV/1dCont 上诉/VV/2dCont", "决定; 放弃 possible; ¬上诉 possible"),
+        ("不/AD/2mNeg 知道/VV/0Root 下雨/VV/2dCont", "¬知道; 下雨"),
+        ("禁止/VV/0Root 吸烟/VV/1dCont", "禁止; ¬吸烟 required"),
+        ("不/AD/2mNeg 允许/VV/0Root 吸烟/VV/2dCont", "¬允许; ¬吸烟 required"),
+        ("不/AD/2mNeg 需要/VV/0Root 排队/VV/2dCont", "¬需要; ¬排队 permitted"),
+        ("不必/AD/2mMod 排队/VV/0Root", "¬排队 permitted"),
+        ("不/AD/2mNeg 可以/VV/3mMod 插队/VV/0Root", "¬插队 required"),
+        ("不/AD/2mNeg 能/VV/3mMod 走/VV/0Root", "¬走"),
+        ("下雨/VV/3eSupp 将/AD/3mTime 停工/VV/0Root", "下雨 possible; 停工 possible"),
+    ],
+)
+@pytest.mark.parametrize("script", ["t2s", "s2tw"])
+def test_the_rules_for_negation_and_modality(text, expected, script):
+    convert = OpenCC(script).convert
+    found = (
+        f"{'¬' * f.negated}{f.predicate.form} {f.modality}" for f in graph(convert(text)).frames
+    )
+    assert "; ".join(found).replace(" fact", "") == convert(expected)
+
+
+def test_an_event_layer_takes_the_place_of_the_rules():
+    sentence = graph(
+        "车/NN/3Loc 里/LC/1mRang 拒绝/VV/0Root 修理/NN/3Cont 跑/VV/3eSucc 马/NN/5Agt 牛/NN/6eCoo"
+    )
+    car, _, refuses, repairs, _, horse, _ = sentence.words
+    refuses.event, repairs.event, repairs.negated = "fact", "required", True
+    car.understood, horse.understood = (Arc(4, "Pat", 0.9, 0.7),), (Arc(4, "Agt"),)
+    sentence.marks_events = True
+    assert summary(sentence) == "拒绝 Loc=车里 Cont=修理; ¬修理 Pat*=车 Agt*=马 Agt*=牛"
+    frame = sentence.frames[1]
+    assert (frame.modality, frame.roles[0].confidence) == ("required", 0.7)
+
+
 def test_modals_relations_types_and_confidence():
     sentence = graph("下雨/VV/5eCond 猫/NN/5Agt 不/AD/4mNeg 会/VV/5mMod 来/VV/0Root 吃/VV/5ePurp")
     sentence.words[1].knowledge = "B-animal"

@@ -215,6 +215,16 @@ def test_a_model_learns_from_words_alone(tmp_path, csdg):
     ]
 
 
+@pytest.mark.parametrize(("year", "disputed"), [("1355 年", ["dates"]), ("1355年", [])])
+def test_a_model_has_the_conventions_of_most_of_its_corpus(year, disputed, tmp_path, csdg):
+    (tmp_path / "words").write_text(f"{year} 的 书\n" * 8 + "1400 年 的 画\n1500年 的 画\n")
+    changes = NO_ARCS + f"train_data_path: '{tmp_path / 'words'}'"
+    csdg("export", train("training_configs/best.jsonnet", tmp_path, changes), "-o", tmp_path / "b")
+    parser = csdg_allennlp.load(tmp_path / "b")
+    assert parser.engine.steps.model.spec.disputed_rules == disputed
+    assert [word.form for word in parser("1355年的书")[0].words] == f"{year} 的 书".split()
+
+
 def test_a_task_needs_a_corpus_in_the_main_convention(tmp_path):
     changes = NO_ARCS + "train_data_path: {path: 'fixtures/words.txt', convention: 'other'}"
     with pytest.raises(InputError, match="every corpus that marks words has a convention"):

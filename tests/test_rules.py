@@ -29,6 +29,9 @@ def ruled_words(text, starts):
         ("降 至 - 7 . 5 度", "降 至 -7.5 度"),
         ("（ + 2 % ）", "（ +2% ）"),
         ("5 万 - 8 万", "5 万 - 8 万"),
+        ("收益 - 4 %", "收益 -4%"),
+        ("為 - 4 度", "為 -4 度"),
+        ("歼 - 20 起飞", "歼 - 20 起飞"),
         ("比分 3 -1", "比分 3 - 1"),
         ("比分 3-1", "比分 3-1"),
         ("A/ B 两组", "A / B 两组"),
@@ -53,6 +56,32 @@ def test_words(guess, expected):
     starts = np.cumsum([0, *map(len, guess.split())])
     words = ruled_words(guess.replace(" ", ""), lambda start: start in starts)
     assert [word.form for word in words] == expected.split()
+
+
+@pytest.mark.parametrize(
+    ("words", "votes"),
+    [
+        ("1355 年 3 月 生", {"dates": 2}),
+        ("1355年 3 月 涨 5%", {"dates": 0, "percentages": -1}),
+        ("用 Wi - Fi 见 约翰·肯", {"latin_terms": 1, "dotted_names": -1}),
+        ("降 至 - 7 度", {"signs": 1}),
+        ("见 www . a . cn", {}),  # an address is whole in any corpus
+    ],
+)
+def test_gold_words_vote_on_the_conventions(words, votes):
+    text, starts = words.replace(" ", ""), np.cumsum([0, *map(len, words.split())])
+    assert dict(WordRules().disputes(text, unit_spans(text), set(starts))) == votes
+
+
+def test_a_disputed_convention_is_left_to_the_model():
+    units = unit_spans(text := "1355年涨3.5%")
+    for disputed, expected in (
+        ((), "1355年 涨 3.5%"),
+        (("dates", "percentages"), "1355 年 涨 3.5 %"),
+    ):
+        WordRules(disputed).apply(text, units, logits := np.ones(len(units)))
+        ranges = word_ranges(logits > 0, [])
+        assert [text[units[a][0] : units[b - 1][1]] for a, b in ranges] == expected.split()
 
 
 def unmarked(marked):

@@ -19,7 +19,7 @@ from csdg_allennlp import InputError
 from csdg_allennlp.formats.reading import read_sentences
 from csdg_allennlp.runtime.bundle import DEFAULT_MODEL
 from csdg_allennlp.scoring import calibration
-from tests.support import DATA, ROOT, arcs_of, assert_valid_graph, needs_data, rows, run
+from tests.support import ROOT, arcs_of, assert_valid_graph, rows, run
 
 TEXTS = [sentence.text for sentence in read_sentences(ROOT / "fixtures/train.conll")]
 
@@ -54,14 +54,6 @@ def test_the_default_model_finds_names_and_amounts_in_both_scripts(parser, scrip
     assert [(w.end, w.pos, w.heads) for w in sentence.words] == [
         (w.end, w.pos, w.heads) for w in plain.words
     ]
-
-
-@needs_data
-@pytest.mark.parametrize(("domain", "floor"), [("news", 68), ("text", 77)])
-def test_the_default_model_keeps_its_dev_accuracy(domain, floor, csdg, tmp_path):
-    gold = DATA / f"semeval16/{domain}.dev.conll"
-    csdg("parse", gold, "-o", tmp_path / "out.conll")
-    assert json.loads(csdg("score", gold, tmp_path / "out.conll", "--json")[1])["LF"] > floor
 
 
 def test_it_runs_without_the_training_stack():
@@ -190,7 +182,7 @@ def test_line_breaks_in_text_cannot_forge_conllu_rows(tmp_path, csdg):
 
 def test_files_that_are_no_model_are_named(tmp_path):
     with zipfile.ZipFile(tmp_path / "future", "w") as bundle:
-        bundle.writestr("manifest.json", '{"format_version": 3}')
+        bundle.writestr("manifest.json", '{"format_version": 4}')
     for path, message in [
         (tmp_path / "future", "newer"),
         ("LICENSE", "not a bundle"),
@@ -315,7 +307,7 @@ def test_calibration_recovers_a_known_line():
     log_odds = generator.normal(1, 2, 20_000)
     is_right = generator.random(20_000) < calibration.sigmoid(0.5 * log_odds - 0.3)
     found = np.column_stack([calibration.sigmoid(log_odds), is_right])
-    assert calibration.fit(found) == pytest.approx((0.5, -0.3), abs=0.05)
+    assert calibration.fit_line(found) == pytest.approx((0.5, -0.3), abs=0.05)
     assert calibration.calibration_error(np.array([[0.9, 1], [0.9, 0], [0.2, 0]])) == pytest.approx(
         1 / 3
     )

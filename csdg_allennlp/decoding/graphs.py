@@ -32,8 +32,8 @@ class Decoder:
         return self.batch(scores[None], [len(scores) - 1])[0]
 
     def batch(self, scores: np.ndarray, lengths: Sequence[int]) -> list[list[Pair]]:
-        own = [rows[: n + 1, : n + 1] for rows, n in zip(scores, lengths, strict=True)]
-        confident = list(map(self._confident, own))
+        """The chosen arcs of each sentence of a padded batch."""
+        confident = self._confident(scores, lengths)
         if self.kind == "threshold":
             return confident
         graphs = []
@@ -44,17 +44,21 @@ class Decoder:
             graphs.append([*enumerate(tree, 1), *_without_cycles(tree, extra)])
         return graphs
 
-    def _confident(self, scores: np.ndarray) -> list[Pair]:
-        """Arcs above the threshold, best first."""
+    def _confident(self, scores: np.ndarray, lengths: Sequence[int]) -> list[list[Pair]]:
+        """Each sentence's arcs above the threshold, best first."""
+        places = np.arange(scores.shape[1])
+        is_node = places <= np.array(lengths)[:, None]
         above = scores > math.log(self.threshold / (1 - self.threshold))
-        above[0] = False
-        np.fill_diagonal(above, False)
-        if np.count_nonzero(above) > 2 * len(scores):
-            rank = np.where(above, -scores, np.inf).argsort(1, kind="stable").argsort(1)
+        above &= is_node[:, :, None] & is_node[:, None, :]
+        above[:, 0] = above[:, places, places] = False
+        if above.sum(2).max() > MAX_HEADS:
+            rank = np.where(above, -scores, np.inf).argsort(2, kind="stable").argsort(2)
             above &= rank < MAX_HEADS
-        words, heads = above.nonzero()
-        order = (-scores[words, heads]).argsort(kind="stable")
-        return list(zip(words[order].tolist(), heads[order].tolist(), strict=True))
+        chosen = np.argwhere(above)
+        arcs: list[list[Pair]] = [[] for _ in lengths]
+        for row, word, head in chosen[(-scores[above]).argsort(kind="stable")].tolist():
+            arcs[row].append((word, head))
+        return arcs
 
 
 @dataclass(frozen=True)

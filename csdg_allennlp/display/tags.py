@@ -61,6 +61,7 @@ ENTITY_TYPES = {
     "theoretical_idea": ("An idea, a theory or an institution", "思想、理论或制度"),
     "psychology": ("A feeling or a state of mind", "情感或心理"),
     "attribute": ("A property of things", "属性"),
+    "product": ("A named product, model, app or service", "产品、型号、应用或服务的名称"),
     "time": ("A date, a time or a length of time", "日期、时刻或时长"),
     "money": ("A sum of money", "金额"),
     "percent": ("A percentage", "百分比"),

@@ -59,6 +59,8 @@ def canonical_tag(tag: str) -> str | None:
 def tagged_spans(tags: Sequence[str | None]) -> list[TypedSpan]:
     """An `I-` that continues nothing opens a span."""
     spans: list[TypedSpan] = []
+    if not any(tags):
+        return spans
     for index, tag in enumerate(tags):
         if tag is None or tag == OUTSIDE:
             continue

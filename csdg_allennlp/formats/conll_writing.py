@@ -1,7 +1,10 @@
 """Writing the task's repeated-row format and CoNLL-U."""
 
+import itertools
 import re
 from collections import defaultdict
+from collections.abc import Container
+from functools import lru_cache
 
 from csdg_allennlp.doc.knowledge_tags import canonical_tag
 from csdg_allennlp.doc.pos_tags import UNIVERSAL_TAGS, universal_tag
@@ -53,29 +56,32 @@ def format_conllu(sentence: Sentence, number: int = 1) -> str:
         return "\n".join(rows) + "\n\n" if rows else ""
     given = {match[1]: row for row in rows if (match := _COMMENT_KEY.match(row))}
     # Only words from CoNLL rows have a MISC, and parsing a graph takes their spelling away.
-    is_kept = any(word.spelling and word.misc for word in words)
-    in_column_6 = any(w.spelling and canonical_tag(w.spelling.feats) and w.misc for w in words)
-    has_upos = is_kept and XPOS not in given.get("layers", "")
-    derived = [not has_upos and _lacks_upos(word) for word in words]
+    spellings = [word.spelling for word in words if word.spelling and word.misc]
+    in_column_6 = any(canonical_tag(spelling.feats) for spelling in spellings)
+    has_upos = bool(spellings) and XPOS not in given.get("layers", "")
+    derived = [not has_upos and _lacks_upos(word.pos, word.xpos) for word in words]
     layers = misc_layers(sentence, with_knowledge=not in_column_6)
-    comments = {} if is_kept else {"sent_id": str(number), "text": _one_line(sentence.text)}
-    comments |= {} if is_kept else provenance.comments(sentence)
-    comments = {key: value for key, value in comments.items() if key not in given}
+    comments = {} if spellings else _new_comments(sentence, number, given)
     _set_comments(rows, given, comments | {"layers": " ".join([XPOS] * any(derived) + [*layers])})
-    for index, word in enumerate(words):
-        misc = [word.misc] if word.misc and word.misc != "_" else []
-        if "text" in comments and "Space" not in (word.misc or ""):
-            misc += _spacing(sentence, index)
-        misc += [entries[index] for entries in layers.values() if entries[index]]
+    misc = [[word.misc if word.misc != "_" else None for word in words]]
+    misc += [_spacing(sentence)] if "text" in comments else []
+    for word, derives_upos, *entries in zip(words, derived, *misc, *layers.values(), strict=True):
         feats = _column_6(word, word.knowledge if in_column_6 else None)
-        cells = _first_columns(word, derived[index]), feats, *_arc_columns(word)
-        rows.append("\t".join((*cells, "|".join(misc) or "_")))
-        rows.extend(lines_after.get(word.id, ()))
+        last = "|".join(filter(None, entries)) or "_"
+        rows.append(f"{_first_columns(word, derives_upos)}\t{feats}\t{_arc_columns(word)}\t{last}")
+        if word.id in lines_after:
+            rows += lines_after[word.id]
     return "\n".join(rows) + "\n\n"
 
 
-def _lacks_upos(word: Word) -> bool:
-    return bool(word.pos) and word.pos not in UNIVERSAL_TAGS and word.xpos in (None, "_", word.pos)
+def _new_comments(sentence: Sentence, number: int, given: Container[str]) -> dict[str, str]:
+    own = {"sent_id": str(number), "text": _one_line(sentence.text)} | provenance.comments(sentence)
+    return {key: value for key, value in own.items() if key not in given}
+
+
+@lru_cache(maxsize=1024)
+def _lacks_upos(pos: str | None, xpos: str | None) -> bool:
+    return bool(pos) and pos not in UNIVERSAL_TAGS and xpos in (None, "_", pos)
 
 
 def _one_line(text: str) -> str:
@@ -95,22 +101,33 @@ def _set_comments(rows: list[str], given: dict[str, str], comments: dict[str, st
             rows.remove(given[key])  # parsing has taken away the layers that it names
 
 
-def _spacing(sentence: Sentence, index: int) -> list[str]:
-    words = sentence.words
-    if index + 1 < len(words):
-        gap: str | None = sentence.text[words[index].end : words[index + 1].start]
-    else:
-        gap = sentence.space_after
+def _spacing(sentence: Sentence) -> list[str | None]:
+    """For each word, the entry in MISC for what follows it, unless it has such an entry."""
+    words, text = sentence.words, sentence.text
+    gaps = [text[word.end : after.start] for word, after in itertools.pairwise(words)]
+    return [
+        None if word.misc and "Space" in word.misc else _gap_entry(gap)
+        for word, gap in zip(words, [*gaps, sentence.space_after], strict=True)
+    ]
+
+
+def _gap_entry(gap: str | None) -> str | None:
+    if gap == "":
+        return "SpaceAfter=No"
     if gap is None or gap == " ":
-        return []
+        return None
     escaped = "".join(_SPACE_ESCAPES.get(space) or f"\\u{ord(space):04X}" for space in gap)
-    return [f"SpacesAfter={escaped}" if gap else "SpaceAfter=No"]
+    return f"SpacesAfter={escaped}"
 
 
-def _arc_columns(word: Word) -> tuple[str, str, str]:
-    if spelling := word.arc_spelling:
-        return spelling.head, spelling.label, spelling.deps
+def _arc_columns(word: Word) -> str:
+    """HEAD, DEPREL and DEPS."""
+    if word.spelling and (spelling := word.arc_spelling):
+        return f"{spelling.head}\t{spelling.label}\t{spelling.deps}"
     if not word.heads:
-        return "_", "_", "_"
+        return "_\t_\t_"
+    head, label, _, _ = word.heads[0]
+    if len(word.heads) == 1:
+        return f"{head}\t{label}\t{head}:{label}"
     deps = "|".join(f"{head}:{label}" for head, label in sorted(arc[:2] for arc in word.heads))
-    return str(word.heads[0].head), word.heads[0].label, deps
+    return f"{head}\t{label}\t{deps}"

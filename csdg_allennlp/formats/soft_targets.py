@@ -11,7 +11,7 @@ from csdg_allennlp.doc.events import CORE_LABELS, EVENT_CLASSES
 from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.errors import InputError
 
-# Format 2 added the last three kinds.
+# Format 2 added the last four kinds.
 FORMAT_VERSION = 2
 _LAYOUTS = {
     "words": ("character",),  # that a word starts there
@@ -23,6 +23,7 @@ _LAYOUTS = {
     "events": ("word", "event"),
     "negated": ("word",),
     "roles": ("word", "word", "role"),  # the second word is the predicate
+    "name_types": ("name",),  # those that the teacher of `entities` knows
 }
 _CHOICES = {"event": frozenset(EVENT_CLASSES), "role": frozenset(CORE_LABELS)}
 

@@ -72,7 +72,9 @@ class TagSet:
         return MISSING if tag is None else UNKNOWN
 
     def ids(self, sentence: Sentence) -> list[int]:
-        return [self.id_of(word) for word in sentence.words]
+        """The id of each word's tag, which may be `MISSING` or `UNKNOWN`."""
+        known, words = self._ids.get, sentence.words
+        return [known(getattr(word, self.name)) or self.id_of(word) for word in words]
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,8 @@ class Tokenized(NamedTuple):
         """The first piece of each word, and then the number of pieces."""
         if self.units is None:
             return self.pieces.bounds
+        if len(self.pieces.ids) == len(self.units.spans) == len(self.sentence.text):
+            return [*(word.start for word in self.sentence.words), len(self.pieces.ids)]
         starts = (start for start, _ in self.units.spans)
         at = dict(zip(starts, self.pieces.bounds, strict=False))
         return [*(at[word.start] for word in self.sentence.words), len(self.pieces.ids)]

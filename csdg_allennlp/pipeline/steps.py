@@ -13,7 +13,6 @@ Component = Callable[[Batch], None]
 
 _TO_WORDS: tuple[Component, ...] = (states.encode_pieces, words.find_words)
 _FROM_WORD_STATES: tuple[Component, ...] = (
-    states.forget_results,
     names.propose_predicted_names,
     tags.tag_pos,
     names.propose_listed_names,  # it reads POS tags, and may correct them
@@ -25,7 +24,7 @@ _FROM_WORD_STATES: tuple[Component, ...] = (
     events.find_understood_roles,
     names.resolve_names,  # last, since the models read knowledge tags without the user's names
 )
-COMPONENTS = (*_TO_WORDS, states.pool_words, *_FROM_WORD_STATES)
+COMPONENTS = (states.forget_results, *_TO_WORDS, states.pool_words, *_FROM_WORD_STATES)
 
 # A sentence as each of the models cuts it.
 Prepared = Sequence[Tokenized]
@@ -60,7 +59,7 @@ class Steps:
     def analyse_words(self, sentences: Sequence[Sentence], values: Values) -> None:
         """As `analyse`, for a model that has given the states of the words some other way."""
         batch = Batch(sentences, [Reading(self.model, (), dict(values))], self.settings)
-        _run(_FROM_WORD_STATES, batch)
+        _run((states.forget_results, *_FROM_WORD_STATES), batch)
 
     def _batch(self, prepared: Sequence[Prepared]) -> Batch:
         readings = [

@@ -4,20 +4,18 @@ import re
 from collections.abc import Iterator
 
 from csdg_allennlp.doc.knowledge_tags import TypedSpan
-from csdg_allennlp.doc.script import simplified
 from csdg_allennlp.doc.sentence import Sentence, Word
-from csdg_allennlp.rules.words import CLOCK, DATE, NARROW
+from csdg_allennlp.rules.words import CLOCK, DATE, SIGN, narrowed
 
-_NARROW = NARROW | str.maketrans("：＄−", ":$-")
 _DIGITS = r"[0-9]+(?:[,，][0-9]{3}(?![0-9]))*(?:\.[0-9]+)?"
 _NUMERALS = "零〇○一二两三四五六七八九十百千万亿"
 _NUMBER = (
     rf"(?:{_DIGITS} ?|[数几上](?=[十百千万亿])|[{_NUMERALS}])"
     rf"(?:[{_NUMERALS}多余几]|(?<=[万亿千]){_DIGITS}|[点·](?=[{_NUMERALS}]))*+"
 )
-_TO = "[-~～—–至到] ?"
+_TO = "[-−~～—–至到] ?"
 _RANGE = rf"(?:{_NUMBER}{_TO})?{_NUMBER}"
-_SIGN = "(?:(?<![0-9%元])[-+±])?"
+_SIGN = f"(?:{SIGN})?"
 _CURRENCY = (
     "(?:美|欧|日|港|澳|加|韩|新加坡|新西兰)?元(?:人民币|港币|新台币)?|人民币|港币|新?台币|美金|美分"
     "|英镑|(?:瑞士)?法郎|马克|卢布|卢比|泰铢|比索|里拉|块钱|[毛角分]钱"
@@ -35,7 +33,7 @@ _EDGE = "(?:[初底末]|[上中下]旬)?"
 # One after another, these make one expression: 去年 3月 5日 下午 三点半.
 _TIME_PART = "|".join(
     (
-        f"{DATE}(?: (?=[0-9]+:))?",
+        f"{DATE}(?: (?=[0-9]+[:：]))?",
         CLOCK,
         rf"(?:{_YEAR}|大?[今明去前后当同次翌本]年|年(?=[初底末])){_EDGE}",
         rf"(?:(?:公元前?)?{_SMALL}|[上本下]个?)世纪(?:[初末]期?|中[期叶])?|[0-9〇二三四五六七八九十]{{2,4}}年代[初末]?",
@@ -60,22 +58,23 @@ _EXPRESSION = re.compile(
 _LENGTH_OF_TIME = re.compile(f"(?P<time>{_DURATION})")
 # Their first characters, which spare most words the patterns.
 _MAY_START = frozenset(
-    f"0123456789{_NUMERALS}数几半第$¥￥€£+-±UHN人港新公大今明去前后当同次翌本年月元正腊上下这周星礼昨凌清早中傍晚深午"
+    f"0123456789{_NUMERALS}数几半第$¥￥€£+-−±UHN人港新公大今明去前后当同次翌本年月元正腊上下这周星礼昨凌清早中傍晚深午"
 )
 # Alone, these are times only by their tag: 三点 is also three points, and 5号 a number.
 _AMBIGUOUS = re.compile(f"{_SMALL}[点号时日]")
 _LONGEST = 60
 _TIME_TAGS = ("NT", "nt")
-_LIKE_A_SCORE = re.compile("[0-9]+:[0-9]+")
+_LIKE_A_SCORE = re.compile("[0-9]+[:：][0-9]+")
 _SCORE = re.compile("[以分]$")  # 以21:19获胜, 比分21:19
 
 
 def expression_spans(sentence: Sentence) -> Iterator[TypedSpan]:
     """The leftmost, longest expressions that start and end with a word."""
-    text, done = simplified(sentence.text).translate(_NARROW), 0
-    ends = {word.end for word in sentence.words}
-    for word in sentence.words:
-        if word.start < done or text[word.start] not in _MAY_START:
+    text, done = narrowed(sentence.text), 0
+    firsts = [word for word in sentence.words if text[word.start] in _MAY_START]
+    ends = {word.end for word in sentence.words} if firsts else set()
+    for word in firsts:
+        if word.start < done:
             continue
         matches = [_on_words(one, text, word.start, ends) for one in (_EXPRESSION, _LENGTH_OF_TIME)]
         match = max(filter(None, matches), key=re.Match.end, default=None)

@@ -15,7 +15,7 @@ from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.rules.words import DOTS, is_aside
 
 _HUMAN = "human"
-_PROPER = (_HUMAN, "place", "organization", "literary_work")
+_PROPER = (_HUMAN, "place", "organization", "literary_work", "product")
 _NUMERAL = "[一二三四五六七八九十]"  # a dot between two is in a date: 九·一八
 _DOT = re.compile(f"(?!(?<={_NUMERAL}).{_NUMERAL})(?<=[{HAN}])[{DOTS}](?=[{HAN}])")
 # On raw news, the people that the head misses still get this probability. Slogans get less.

@@ -10,10 +10,10 @@ import numpy as np
 import regex
 
 from csdg_allennlp.doc.characters import HAN
+from csdg_allennlp.doc.script import simplified
 from csdg_allennlp.text.segmentation import Span
 
-# The patterns are for text in which full-width letters, digits and number marks are narrow.
-NARROW = {ord(wide): ord(wide) - 0xFEE0 for wide in "．％／－＋＃＠＿"} | {
+_NARROW = {ord(wide): ord(wide) - 0xFEE0 for wide in "．％／－＋＃＠＿＄"} | {
     code + 0xFEE0: code for code in range(0x80) if chr(code).isalnum()
 }
 _HAN = f"[{HAN}]"
@@ -51,7 +51,7 @@ _WHOLE = {
     r"(?:0[0-9]{2,3}-[0-9]{7,8}|(?:[48]00|1[3-9][0-9])(?:-[0-9]{3,4}){2})(?![0-9-])",
     "initials": r"(?<![A-Za-z0-9.])(?:[A-Z]\.){2,}+(?![a-z0-9]|[A-Z](?![a-z]))",  # J.K.
     "dates": r"(?<![A-Za-z0-9.第])(?:(?:1[0-9]|20)[0-9]{2}年(?![代度])|(?:1[0-2]|0?[1-9])月份?"
-    r"|(?<=月)[0-3]?[0-9][日号號])",
+    r"|(?<=月)[0-3]?[0-9][日号])",
     # Wi-Fi, Node.js, GPT-4, AT&T, C++, C#. It starts with a letter, so 5mg-10mg is a range.
     "latin_terms": rf"(?<!{_LATIN})[A-Za-z]{_LATIN}*"
     rf"(?:(?:[-_&'’]{_LATIN}+|\.(?:[a-z0-9]{_LATIN}*|[A-Z]+(?![a-z])))+"
@@ -71,15 +71,23 @@ CONVENTIONS = frozenset(
     "dates decades dotted_names initials latin_terms numeric_dates percentages phone_numbers"
     " rates signs".split()
 )
-# After other characters it is a dash: 10万-20万, 歼-20.
-SIGN = re.compile(
-    r"(?<![^\s，,、：:；;（(为至到是达约在于从比对报率幅温润长])(?P<signs>[-+−±])(?=[0-9])"
+# A sign stands after these characters, or before a percentage or a sum that ends no range.
+# Elsewhere it is a dash: 10万-20万, 歼-20.
+SIGN = (
+    r"(?:(?<![^\s，,、：:；;（(为至到是达约在于从比对报率幅温润长])"
+    r"|(?<![0-9A-Za-z%‰十百千万亿元])(?=.[0-9.,]+(?:[%‰万亿]|.?元|个百分点)))[-+−±](?=[0-9])"
 )
+_SIGN = re.compile(f"(?P<signs>{SIGN})")
 _INNER_MARK = re.compile(f"(?<={_LATIN})(?:-(?=[0-9])|[/~+×:：∶](?={_LATIN}))")
 _BRACKET = re.compile("[“”「」『』《》（）【】]")
 _MAY_APPLY = re.compile(f"[0-9A-Za-z０-９Ａ-Ｚａ-ｚ{DOTS}]")
 _EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}\u20e3]")
 _MAY_BE_EMOJI = re.compile(f"[^{HAN}\u3000-\u3020\uff00-\uffef -~“”‘’…—·]")
+
+
+def narrowed(text: str) -> str:
+    """The text as the patterns expect it: simplified, with narrow letters, digits and marks."""
+    return simplified(text).translate(_NARROW)
 
 
 class WordRules:
@@ -94,7 +102,7 @@ class WordRules:
         for at, _, _ in _matching_units(_BRACKET, text, units):
             logits[at : at + 2] = np.inf
         if _MAY_APPLY.search(text):
-            self._apply_patterns(text.translate(NARROW), units, logits)
+            self._apply_patterns(narrowed(text), units, logits)
         if _MAY_BE_EMOJI.search(text):
             for index, (start, end) in enumerate(units):
                 if _EMOJI.search(text, start, end):
@@ -104,7 +112,7 @@ class WordRules:
         logits[0] = np.inf
 
     def _apply_patterns(self, text: str, units: Sequence[Span], logits: np.ndarray) -> None:
-        for at, _, _ in _matching_units(SIGN, text, units) if self._joins_signs else ():
+        for at, _, _ in _matching_units(_SIGN, text, units) if self._joins_signs else ():
             logits[at], logits[at + 1 : at + 2] = np.inf, -np.inf
         for first, stop, _ in _matching_units(self._unbroken, text, units):
             logits[first + 1 : stop] = -np.inf
@@ -120,8 +128,9 @@ class WordRules:
         votes: Counter[str] = Counter()
         if not _MAY_APPLY.search(text):
             return votes
-        for pattern in SIGN, self._unbroken, self._whole:
-            for first, stop, name in _matching_units(pattern, text.translate(NARROW), units):
+        text = narrowed(text)
+        for pattern in _SIGN, self._unbroken, self._whole:
+            for first, stop, name in _matching_units(pattern, text, units):
                 inside = units[first + 1 : first + 2 if name == "signs" else stop]
                 if name in CONVENTIONS:
                     votes[name] += 1 if any(start in starts for start, _ in inside) else -1
@@ -145,4 +154,4 @@ def _matching_units(
 @lru_cache(maxsize=1 << 16)
 def is_aside(form: str) -> bool:
     """An emoji, a URL or an e-mail address: it stands beside the sentence, as punctuation does."""
-    return bool(_EMOJI.match(form) or ADDRESS.fullmatch(form.translate(NARROW)))
+    return bool(_EMOJI.match(form) or ADDRESS.fullmatch(narrowed(form)))

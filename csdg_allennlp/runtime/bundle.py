@@ -28,7 +28,8 @@ from csdg_allennlp.runtime.format_1 import Format1Network
 from csdg_allennlp.runtime.sessions import OnnxNetwork
 from csdg_allennlp.text.pieces import PieceTokenizer
 
-FORMAT_VERSION = 2
+# Format 3 is format 2 with more in its manifest: events, their calibration, and disputed rules.
+FORMAT_VERSION = 3
 DEFAULT_MODEL = Path(__file__).with_name("default.csdg")
 # Batches of this size keep a small encoder's activations in the processor's cache.
 _BATCH_PIECES = 512
@@ -73,7 +74,7 @@ class Bundle:
             self._names = files.namelist()
             self._manifest = json.loads(files.read("manifest.json"))
             self._version = self._manifest["format_version"]
-            if self._version not in (1, FORMAT_VERSION):
+            if self._version not in range(1, FORMAT_VERSION + 1):
                 cause = f"bundle format {self._version} needs a newer csdg_allennlp"
                 raise InputError(cause, self.name)
             self.spec = ModelSpec.from_json(self._manifest["model"])

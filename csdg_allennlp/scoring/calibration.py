@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from csdg_allennlp.doc.characters import is_punctuation
+from csdg_allennlp.doc.events import core_role, core_roles
 from csdg_allennlp.doc.sentence import Sentence
 
 # The slope and the intercept of a line on the log-odds. This one changes nothing.
@@ -19,15 +20,17 @@ def _log_odds(shares: np.ndarray) -> np.ndarray:
 
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
-    return np.nan_to_num((1 + np.tanh(logits.astype(np.float64) / 2)) / 2)
+    """The probabilities of logits. NaN gives 0."""
+    return np.fmax((1 + np.tanh(logits.astype(np.float64) / 2)) / 2, 0)
 
 
 def calibrated(shares: np.ndarray, line: tuple[float, float]) -> np.ndarray:
+    """A model's own probabilities, moved along a line that `fit_line` gave."""
     return sigmoid(line[0] * _log_odds(shares) + line[1])
 
 
-def outcomes(pairs: Iterable[tuple[Sentence, Sentence]]) -> np.ndarray:
-    """(confidence, whether head and label are right) of each scored arc, over the same words."""
+def arc_outcomes(pairs: Iterable[tuple[Sentence, Sentence]]) -> np.ndarray:
+    """For each scored arc of (gold, predicted) pairs: its confidence, and if it is right."""
     rows = [
         (arc.confidence, any(arc[:2] == right[:2] for right in expected.heads))
         for gold, predicted in pairs
@@ -38,8 +41,20 @@ def outcomes(pairs: Iterable[tuple[Sentence, Sentence]]) -> np.ndarray:
     return np.array(rows, dtype=np.float64).reshape(-1, 2)
 
 
-def fit(rows: np.ndarray) -> tuple[float, float]:
-    """Platt's scaling of uncalibrated `outcomes`. A weak pull to zero keeps it finite."""
+def role_outcomes(pairs: Iterable[tuple[Sentence, Sentence]]) -> np.ndarray:
+    """As `arc_outcomes`, of understood roles. One is right if the gold has it, stated or not."""
+    rows = []
+    for gold, predicted in pairs:
+        expected = set(core_roles(gold))
+        for word in predicted.words:
+            rows += [
+                (arc.confidence, core_role(word.id, arc) in expected) for arc in word.understood
+            ]
+    return np.array(rows, dtype=np.float64).reshape(-1, 2)
+
+
+def fit_line(rows: np.ndarray) -> tuple[float, float]:
+    """Platt's line for uncalibrated outcomes. A weak pull to zero keeps it finite."""
     inputs, line = np.column_stack([_log_odds(rows[:, 0]), np.ones(len(rows))]), np.zeros(2)
     for _ in range(_NEWTON_STEPS):
         shares = sigmoid(inputs @ line)

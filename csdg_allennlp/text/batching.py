@@ -32,8 +32,11 @@ def length_batches(
 
 
 def pad(rows: Sequence[Sequence[int]], width: int = 0) -> np.ndarray:
-    width = width or max(map(len, rows))
-    return np.array([[*row, *[0] * (width - len(row))] for row in rows], dtype=np.int64)
+    """The rows as one array, filled with zeros to `width` or to the longest."""
+    padded = np.zeros((len(rows), width or max(map(len, rows))), np.int64)
+    for index, row in enumerate(rows):
+        padded[index, : len(row)] = row
+    return padded
 
 
 def pad_with_mask(rows: Sequence[Sequence[int]]) -> tuple[np.ndarray, np.ndarray]:

@@ -1,5 +1,6 @@
 """Words to word pieces, and long piece sequences to windows."""
 
+import itertools
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -55,16 +56,14 @@ class PieceTokenizer:
         return self._tokenizer.encode(word, add_special_tokens=False).ids or [self.unknown_id]
 
     def __call__(self, words: Iterable[str], source: str = "") -> Pieces:
-        """Every word gets at least one piece."""
-        ids: list[int] = []
-        bounds = [0]
-        for word in words:
-            if len(word) <= MAX_PIECES:
-                ids += self._word_ids(word)
-            if len(word) > MAX_PIECES or len(ids) > MAX_PIECES:
-                raise InputError(f"the sentence has over {MAX_PIECES:,} word pieces", source)
-            bounds.append(len(ids))
-        return Pieces(ids, bounds)
+        """The pieces of the words. Every word gets at least one."""
+        words = list(words)
+        if len(words) <= MAX_PIECES and max(map(len, words), default=0) <= MAX_PIECES:
+            own = list(map(self._word_ids, words))
+            bounds = list(itertools.accumulate(map(len, own), initial=0))
+            if bounds[-1] <= MAX_PIECES:
+                return Pieces(list(itertools.chain.from_iterable(own)), bounds)
+        raise InputError(f"the sentence has over {MAX_PIECES:,} word pieces", source)
 
 
 def through_windows(

@@ -22,10 +22,14 @@ _UNIT = regex.compile(
 # The same units, several times faster, for text of common characters alone.
 _COMMON = f"{HAN}，。、；：？！“”‘’（）《》…—"
 _UNCOMMON = re.compile(f"[^{_COMMON} -~０-９]")
+_NOT_ALONE = re.compile(f"[^{_COMMON}]")
 _COMMON_UNIT = re.compile("[0-9A-Za-z０-９]+|[^ ]")
 
 
 def unit_spans(text: str) -> list[Span]:
+    """The characters of each unit of a text."""
+    if not _NOT_ALONE.search(text):
+        return list(zip(range(len(text)), range(1, len(text) + 1), strict=True))
     pattern = _UNIT if _UNCOMMON.search(text) else _COMMON_UNIT
     return [match.span() for match in pattern.finditer(text)]
 
@@ -35,4 +39,4 @@ def word_ranges(starts: Sequence[bool], whole: Sequence[Span]) -> list[Span]:
     starts = [*starts, True]
     for first, stop in whole:
         starts[first : stop + 1] = [True, *[False] * (stop - first - 1), True]
-    return list(itertools.pairwise(index for index, start in enumerate(starts) if start))
+    return list(itertools.pairwise(itertools.compress(itertools.count(), starts)))

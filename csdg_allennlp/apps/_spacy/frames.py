@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from spacy.tokens import Doc, Span
 
 from csdg_allennlp import Arc, Sentence, Word
-from csdg_allennlp.apps._spacy.graph import arcs_into
+from csdg_allennlp.apps._spacy.graph import arcs_into, event_layer_of
 
 
 class SpanRole(NamedTuple):
@@ -22,6 +22,7 @@ class SpanFrame(NamedTuple):
     roles: list[SpanRole]
     # Labels, each with the other frame's predicate.
     relations: list[tuple[str, Span]]
+    modality: str
 
 
 def _frames(own: Any) -> list[SpanFrame]:
@@ -29,21 +30,29 @@ def _frames(own: Any) -> list[SpanFrame]:
     return [frame for sentence in own.sents for frame in _sentence_frames(sentence)]
 
 
-def _sentence_frames(span: Span) -> list[SpanFrame]:
+def _sentence_of(span: Span) -> Sentence:
+    """The span's tokens, entities, graph and events as they are now, in the plain API's terms."""
     tokens = [token for token in span if not token.is_space]
-    ids, words = {token.i: number for number, token in enumerate(tokens, 1)}, []
-    for token in tokens:
-        start = token.idx - span.start_char
-        arcs: list[Any] = [
-            (0 if head is None else ids.get(head.i), *rest) for head, *rest in arcs_into(token)
-        ]
-        heads = [Arc(*arc) for arc in arcs if arc[0] is not None]
-        words.append(
-            Word(
-                ids[token.i], token.text, start, start + len(token), token.tag_ or None, None, heads
-            )
-        )
+    ids = {token.i: number for number, token in enumerate(tokens, 1)}
 
+    def inside(arcs: list[Any]) -> list[Arc]:
+        numbered = ((0 if head is None else ids.get(head.i), *rest) for head, *rest in arcs)
+        return [Arc(*arc) for arc in numbered if arc[0] is not None]
+
+    sentence, offset = Sentence(span.text), span.start_char
+    for token in tokens:
+        start = token.idx - offset
+        word = Word(ids[token.i], token.text, start, start + len(token), token.tag_ or None)
+        word.heads = inside(arcs_into(token))
+        if layer := event_layer_of(token):
+            word.event, word.negated, understood = layer
+            word.understood, sentence.marks_events = tuple(inside(understood)), True
+        sentence.words.append(word)
+    sentence.names = [(e.start_char - offset, e.end_char - offset, e.label_) for e in span.ents]
+    return sentence
+
+
+def _sentence_frames(span: Span) -> list[SpanFrame]:
     def between(start: int, end: int, label: str = "") -> Span:
         found = span.doc.char_span(span.start_char + start, span.start_char + end, label)
         assert found is not None
@@ -62,8 +71,9 @@ def _sentence_frames(span: Span) -> list[SpanFrame]:
                 for r in frame.roles
             ],
             [(label, of_word(other.predicate)) for label, other, _ in frame.relations],
+            frame.modality,
         )
-        for frame in Sentence(span.text, words).frames
+        for frame in _sentence_of(span).frames
     ]
 
 

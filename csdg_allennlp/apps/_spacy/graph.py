@@ -13,18 +13,39 @@ from spacy.tokens import Doc, Token
 from csdg_allennlp import Sentence
 
 TokenArc = tuple[Token | None, str, float | None]
+_EVENT = "csdg_event"
 
 
-def _key(character: int) -> Any:
-    return "._.", "csdg_arcs", character, None
+def _key(character: int, extension: str = "csdg_arcs") -> Any:
+    return "._.", extension, character, None
 
 
 def store_arcs(doc: Doc, sentence: Sentence, characters: list[int]) -> None:
-    """`characters` has each word's offset in the Doc."""
+    """Keep the graph and any event layer. `characters` has each word's offset in the Doc."""
     for word, own in zip(sentence.words, characters, strict=True):
         doc.user_data[_key(own)] = tuple(
             (characters[arc.head - 1] - own if arc.head else None, *arc[1:]) for arc in word.heads
         )
+        doc.user_data.pop(_key(own, _EVENT), None)
+        if word.event or word.understood or (sentence.marks_events and word.id == 1):
+            arcs = tuple((characters[arc.head - 1] - own, *arc[1:]) for arc in word.understood)
+            doc.user_data[_key(own, _EVENT)] = word.event, word.negated, arcs
+
+
+def event_layer_of(token: Token) -> tuple[str | None, bool, list[Any]] | None:
+    """A token's modality, negation and understood arcs, or None if nothing is stored for it."""
+    doc, inside = token.doc, range(token.idx, token.idx + len(token))
+    stored = [(at, own) for at in inside if (own := doc.user_data.get(_key(at, _EVENT)))]
+    if not stored:
+        return None
+    event, negated = next((own[:2] for _, own in stored if own[0]), (None, False))
+    arcs = [
+        (head, *rest)
+        for at, (_, _, understood) in stored
+        for distance, *rest in understood
+        if (head := _token_at(doc, at + distance)) is not None and head.i != token.i
+    ]
+    return event, negated, arcs
 
 
 def _token_at(doc: Doc, character: int) -> Token | None:
@@ -75,6 +96,7 @@ def _plain_heads(doc: Doc) -> tuple[tuple[tuple[int, str, float | None], ...], .
 
 
 Token.set_extension("csdg_arcs", default=None, force=True)
+Token.set_extension(_EVENT, default=None, force=True)
 Token.set_extension("heads", getter=_heads, force=True)
 Token.set_extension("dependents", getter=_dependents, force=True)
 Doc.set_extension("csdg_heads", getter=_plain_heads, force=True)

@@ -19,9 +19,15 @@ def add_commands(commands: options.Commands) -> None:
     parser.add_argument(
         "--precision", choices=("int8", "fp32"), default="int8", help="default: int8"
     )
-
     parser.add_argument(
         "--dev", nargs="+", type=InputPath, default=[], help="graphs to calibrate confidence on"
+    )
+    parser.add_argument(
+        "--events-dev",
+        nargs="+",
+        type=InputPath,
+        default=[],
+        help="events to calibrate understood roles on; default: those of --dev",
     )
 
     parser = options.command(commands, "experiment", experiment)
@@ -50,8 +56,11 @@ def export(args: argparse.Namespace) -> None:
     require_extra("train", "csdg export")
     from csdg_allennlp.plugin.export.bundles import export_archive
 
-    dev = [one for path in expand_all(args.dev) for one in read_sentences(path)]
-    size = export_archive(args.archive, args.out, args.precision == "int8", dev)
+    dev, events_dev = (
+        [sentence for path in expand_all(paths) for sentence in read_sentences(path)]
+        for paths in (args.dev, args.events_dev)
+    )
+    size = export_archive(args.archive, args.out, args.precision == "int8", dev, events_dev)
     log(f"wrote {args.out}, {size / 1e6:.1f} MB")
 
 

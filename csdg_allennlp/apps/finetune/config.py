@@ -49,6 +49,7 @@ def validation_metrics(
         "LF": lambda sentence: sentence.has_arcs,
         "POS": lambda sentence: any(word.pos for word in sentence.words),
         "entities": lambda sentence: sentence.names,
+        "roles": lambda sentence: sentence.marks_events and sentence.has_arcs,
         "words": lambda sentence: sentence.words and not sentence.has_arcs,
     }
     marked = [name for name, has in layers.items() if any(map(has, train)) and any(map(has, dev))]

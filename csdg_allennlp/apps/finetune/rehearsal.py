@@ -6,18 +6,21 @@ A corpus such as a medical one has hardly any, and would teach the model that th
 import random
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.pipeline.graph_engine import GraphEngine
+from csdg_allennlp.pipeline.steps import Steps
 from csdg_allennlp.pipeline.teachers import teachers
 
-# P is a person, L a place, O an organisation and W a work.
+# P is a person, L a place, O an organisation, W a work and G a product.
 _CLAUSES = (
     "P说 P在L出生 O发言人P表示 O与O签署了协议 记者从O获悉 P和P是多年的朋友 L位于L东南部"
     " P毕业于O 他们从L飞往L O宣布裁员 P主演的W即将上映 昨天在L见到了P 总统P访问L 据O统计"
     " O以两球战胜O P写过W L的房价又涨了 P接替P出任O主席 我最喜欢W里的P 谢谢P的礼物 O在L设有分部"
     " L和L的关系趋于缓和 P率军攻占L 来自L的P获得冠军 O股价下跌 周末想去L玩 O教授P认为 P之子P继位"
     " 会议由O主办 客户P向O投诉 这条河流经L W由O发行 P好帅啊 L遭遇暴雨 O收购了O P葬于L"
+    " O发布了G 我买了G G比G便宜 G今天开售"
 ).split()
 _SURNAMES = "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许邓韩冯曹彭曾萧田董潘袁蔡蒋"
 _GIVEN = "伟芳娜敏静丽强磊军洋勇艳杰娟涛明超秀霞平刚桂英华文玉建国小晓志德光宇欣雪龙海春"
@@ -30,6 +33,9 @@ _PLACES = (
 _BODIES = "联合国 国务院 教育部 新华社 欧盟 央行 证监会 清华 微软 谷歌 索尼 工行 皇马 湖人".split()
 _AREAS = ["市", "县", "省", "镇", "路", "岛", "州", "", ""]
 _FIRMS = "公司 集团 银行 大学 科技 证券 日报 队 研究所 协会 法院 公安局".split()
+_BRANDS = "华为 小米 三星 荣耀 丰田 比亚迪 联想 iPhone Galaxy".split()
+_MODELS = "X5 P60 S23 15 Pro Max 2代 Mate50".split()
+_KINDS = ("entities", "name_types")  # of soft targets
 _WORKS = "传奇 之恋 往事 风云 日记 世界 演义".split()
 
 
@@ -46,6 +52,8 @@ def _name(kind: str, generator: random.Random) -> str:
         return pick([pick(_PLACES), stem + pick(_AREAS)])
     if kind == "O":
         return pick([pick(_BODIES), stem + pick(_FIRMS), pick(_PLACES) + pick(_FIRMS)])
+    if kind == "G":
+        return pick([pick(_BRANDS), stem]) + pick(_MODELS)
     return f"《{stem}{pick(_WORKS)}》"
 
 
@@ -53,16 +61,20 @@ def _texts(characters: int) -> Iterator[str]:
     generator = random.Random(0)
     while characters > 0:
         frame = "，".join(generator.sample(_CLAUSES, generator.randint(1, 3))) + "。"
-        text = re.sub("[PLOW]", lambda slot: _name(slot[0], generator), frame)
+        text = re.sub("[PLOWG]", lambda slot: _name(slot[0], generator), frame)
         characters -= len(text)
         yield text
 
 
 def rehearsal(engine: GraphEngine, characters: int) -> list[Sentence]:
     """With the model's own probabilities of names, and no other layer."""
-    taught = teachers([engine]).parse_records(map(Sentence, _texts(characters)))
+    model = engine.steps.model
+    without_arcs = replace(model, spec=replace(model.spec, labels=[], finds_events=False))
+    taught = teachers([replace(engine, steps=Steps([without_arcs]))]).parse_records(
+        map(Sentence, _texts(characters))
+    )
     return [
-        Sentence(one.text, names=one.names, soft={"entities": one.soft["entities"]})
+        Sentence(one.text, names=one.names, soft={kind: one.soft[kind] for kind in _KINDS})
         for one in taught
         if isinstance(one, Sentence) and one.soft
     ]

@@ -31,6 +31,10 @@ _TITLES = {
     "words": "Word F1",
     "POS": "POS F1",
     "entities": "Entity F1",
+    "predicates": "Predicate F1",
+    "negated": "Negation F1",
+    "modality": "Modality F1",
+    "roles": "Core role F1",
 }
 
 
@@ -93,7 +97,8 @@ def finetune(
         stream.write(text)
     log(f"training {config} on {len(sentences):,} sentences, with {len(held):,} for validation")
     _train(config, work / "run", epochs)
-    export_archive(work / "run" / "model.tar.gz", out, quantized=True, dev=held)
+    archive, kept_line = work / "run" / "model.tar.gz", engine.steps.model.spec.role_calibration
+    export_archive(archive, out, quantized=True, dev=held, role_calibration=kept_line)
     log(f"wrote {out}")
     return _table(before, scores(_engine(out), dev))
 

@@ -1,5 +1,6 @@
 """Choosing and labelling arcs. Chosen arcs are (sentence, dependent, head) rows."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -61,13 +62,14 @@ def _without(asides: list[tuple[int, int]], logits: np.ndarray) -> np.ndarray:
 
 def _choose_arcs(sentences: Sequence[Sentence], logits: np.ndarray, spec: ModelSpec) -> np.ndarray:
     graphs = spec.decoder.batch(logits, [len(sentence.words) for sentence in sentences])
-    chosen = [(row, *pair) for row, graph in enumerate(graphs) for pair in graph]
-    return np.array(chosen, dtype=np.int64).reshape(-1, 3)
+    rows = np.repeat(np.arange(len(graphs)), list(map(len, graphs)))
+    ids = itertools.chain.from_iterable(itertools.chain.from_iterable(graphs))
+    return np.column_stack([rows, np.fromiter(ids, np.int64).reshape(-1, 2)])
 
 
 def _best_labels(logits: np.ndarray, heads: np.ndarray, root: int) -> tuple[np.ndarray, np.ndarray]:
     """Each arc's label and its probability. The root label goes on root arcs, and on no others."""
-    logits = np.nan_to_num(logits)
+    logits = logits.copy() if np.isfinite(logits).all() else np.nan_to_num(logits)
     logits[:, root] = -np.inf
     shares = 1 / np.exp(logits - logits.max(1, keepdims=True)).sum(1)
     return np.where(heads == 0, root, logits.argmax(1)), np.where(heads == 0, 1, shares)
@@ -88,15 +90,17 @@ def _set_arcs(
         best[(arcs[:, :2] == aside).all(1) & (arcs[:, 2] > 0)] = names.index(_PUNCTUATION)
     probabilities = sigmoid(arc_logits[tuple(arcs.T)])
     confidences = calibrated(probabilities * shares, spec.calibration)
-    figures = np.column_stack([probabilities, confidences]).round(4).tolist()
-    is_graph = isinstance(spec.decoder, Decoder)
-    for (row, dependent, head), index, own in zip(
-        arcs.tolist(), best.tolist(), figures, strict=True
-    ):
-        word, label = sentences[row].words[dependent - 1], names[index]
-        if is_graph:
-            word.heads.append(Arc(head, label, *own))
-        else:  # a tree's margins are no probabilities, and it has no DEPS
+    rows, dependents, heads = arcs.T.tolist()
+    words = (sentences[row].words[own - 1] for row, own in zip(rows, dependents, strict=True))
+    columns = heads, [names[index] for index in best.tolist()]
+    if isinstance(spec.decoder, Decoder):
+        figures = probabilities.round(4).tolist(), confidences.round(4).tolist()
+        for word, arc in zip(
+            words, map(Arc._make, zip(*columns, *figures, strict=True)), strict=True
+        ):
+            word.heads.append(arc)
+    else:  # a tree's margins are no probabilities, and it has no DEPS
+        for word, head, label in zip(words, *columns, strict=True):
             word.heads = [Arc(head, label)]
             word.spelling = Spelling("_", str(head), label, "_", tuple(word.heads))
 

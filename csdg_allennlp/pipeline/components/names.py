@@ -40,6 +40,8 @@ def propose_predicted_names(batch: Batch) -> None:
             names = [name for name in names if name[2] not in batch.settings.marked_types]
         elif batch.settings.is_teaching:
             batch.store(row, "entities", scores.entries([[start] for start, _ in units]))
+            types = {kind for reading in readings for kind in reading.model.spec.name_types}
+            batch.store(row, "name_types", [[kind, 1] for kind in sorted(types)])
         proposed[NameSource.ENTITY_HEAD] = names
 
 
@@ -96,7 +98,8 @@ def resolve_names(batch: Batch) -> None:
         if predicted is not None:
             sentence.names = []
             for source in sorted(proposed):
-                sentence.names = merged_spans(sentence.names, proposed[source])
+                if proposed[source]:
+                    sentence.names = merged_spans(sentence.names, proposed[source])
 
 
 def _with_types(listed: Sequence[TypedSpan], found: Sequence[TypedSpan]) -> list[TypedSpan]:

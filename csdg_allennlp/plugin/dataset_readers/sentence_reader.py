@@ -70,7 +70,7 @@ class SentenceReader(DatasetReader):
         for chunk in chunks(self.shard_iterable(found), _ANNOTATED_AT_ONCE):
             tagged = self._annotated([sentence for _, sentence in chunk])
             for (file, sentence), own in zip(chunk, tagged, strict=True):
-                types = frozenset() if sentence.names is None else self._entity_types(file)
+                types = self._entity_types(sentence, file)
                 yield self._instance(sentence, Example(own, types), file, counts)
 
     def sentences(self, paths: Any) -> Iterator[Sentence]:
@@ -94,7 +94,12 @@ class SentenceReader(DatasetReader):
             self.tokenizer(_forms(record), record.source)  # refuses too many pieces
         return record
 
-    def _entity_types(self, file: CorpusFile) -> frozenset[str]:
+    def _entity_types(self, sentence: Sentence, file: CorpusFile) -> frozenset[str]:
+        """The types of which the sentence marks every name: its teacher's, or else its file's."""
+        if sentence.names is None:
+            return frozenset()
+        if taught := (sentence.soft or {}).get("name_types"):
+            return frozenset(kind for kind, _ in taught)
         if file.path not in self._types:
             if not os.path.isfile(local_path(file.path)):
                 raise InputError(

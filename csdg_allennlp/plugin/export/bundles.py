@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
@@ -9,7 +10,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from allennlp.data import DatasetReader
 from torch import Tensor
 
 from csdg_allennlp.doc.sentence import Sentence
@@ -24,18 +24,23 @@ from csdg_allennlp.plugin.assets import TRANSFORMER
 from csdg_allennlp.plugin.configs import with_files_from
 from csdg_allennlp.plugin.engines import engine_for
 from csdg_allennlp.plugin.export.fusion import fuse
-from csdg_allennlp.plugin.export.quantization import halve_weights, quantize
+from csdg_allennlp.plugin.export.quantization import halve_weights, input_ranges, quantize
 from csdg_allennlp.plugin.export.tracing import trace
 from csdg_allennlp.plugin.heads.base import TASKS, tags_of
 from csdg_allennlp.plugin.models.csdg_parser import CsdgParser
 from csdg_allennlp.plugin.network import ParserNetwork
 from csdg_allennlp.plugin.typers import TorchEmbedding
 from csdg_allennlp.runtime.bundle import OnnxEmbedding, write_bundle
-from csdg_allennlp.scoring import calibration
+from csdg_allennlp.scoring.calibration import UNCALIBRATED, arc_outcomes, fit_line, role_outcomes
+from csdg_allennlp.text.batching import pad_with_mask
+from csdg_allennlp.text.pieces import PieceTokenizer
+from csdg_allennlp.text.units import units_of
 
 # Stands in a bundle's config for the paths of the machine that trained it.
 _ITSELF = "bundle"
 _FEWEST_ARCS = 100  # to calibrate on
+# The sentences that int8's fixed ranges are taken from.
+_FEWEST_SAMPLED, _MOST_SAMPLED = 100, 500
 
 
 def _example_pieces() -> dict[str, Tensor]:
@@ -62,20 +67,38 @@ def _stage_graphs(network: ParserNetwork) -> Iterator[tuple[str, bytes]]:
 
 @torch.no_grad()
 def export_archive(
-    archive: StrPath, target: StrPath, quantized: bool, dev: Sequence[Sentence] = ()
+    archive: StrPath,
+    target: StrPath,
+    quantized: bool,
+    dev: Sequence[Sentence] = (),
+    events_dev: Sequence[Sentence] = (),
+    role_calibration: tuple[float, float] = UNCALIBRATED,
 ) -> int:
-    """Return the bundle's size in bytes. Its confidences are calibrated on the graphs of `dev`."""
+    """Write an archive as a bundle, and return its size in bytes.
+
+    The confidence of arcs is calibrated on `dev`. That of understood roles is calibrated on
+    `events_dev`, or else on `dev`; where those mark too few, `role_calibration` stands.
+    """
     model, reader = open_archive(archive)
     if not isinstance(model, CsdgParser) or not model.network.subwords or not reader.tokenizer:
         cause = "only a csdg_parser over pretrained_transformer_last_subword can be exported"
         raise InputError(cause, os.fspath(archive))
-    spec = replace(model.spec, calibration=_calibration(model, reader, dev))
+    parser = Parser(engine_for(model, reader))
+    marked = [sentence for sentence in events_dev or dev if sentence.marks_events]
+    spec = replace(
+        model.spec,
+        calibration=_fitted(arc_outcomes(_parsed(parser, dev)), UNCALIBRATED),
+        role_calibration=_fitted(role_outcomes(_parsed(parser, marked)), role_calibration),
+    )
+    sample = _sample_pieces([*dev, *events_dev], reader.tokenizer, spec.window)
     files = {"tokenizer.json": reader.tokenizer.json.encode()}
     fuse(model.network.subwords.transformer, approximate=quantized)
     for stage, graph in _stage_graphs(model.network):
-        # Later stages see padded words, where int8 rounding could depend on the batch.
-        shrink = quantize if stage == "encode" else halve_weights
-        files[f"{stage}.onnx"] = shrink(graph) if quantized else graph
+        if quantized and stage == "encode":
+            graph = quantize(graph, input_ranges(graph, sample) if sample else {})
+        elif quantized:  # these see padded words, where int8 rounding could depend on the batch
+            graph = halve_weights(graph)
+        files[f"{stage}.onnx"] = graph
     for name, content in _for_torch(model, archive).items():
         files[name] = json.dumps(content, ensure_ascii=False).encode()
     manifest = {
@@ -88,14 +111,27 @@ def export_archive(
     return write_bundle(target, manifest, files)
 
 
-def _calibration(
-    model: CsdgParser, reader: DatasetReader, dev: Sequence[Sentence]
-) -> tuple[float, float]:
-    gold = [sentence for sentence in dev if sentence.has_arcs]
-    parsed = Parser(engine_for(model, reader)).parse_records(map(Sentence.copy, gold))
-    pairs = [(one, own) for one, own in zip(gold, parsed, strict=True) if isinstance(own, Sentence)]
-    rows = calibration.outcomes(pairs)
-    return calibration.fit(rows) if len(rows) >= _FEWEST_ARCS else calibration.UNCALIBRATED
+def _parsed(parser: Parser, gold: Sequence[Sentence]) -> list[tuple[Sentence, Sentence]]:
+    """Each gold graph with the model's own over the same words."""
+    gold = [sentence for sentence in gold if sentence.has_arcs]
+    parsed = parser.parse_records(map(Sentence.copy, gold))
+    return [(one, own) for one, own in zip(gold, parsed, strict=True) if isinstance(own, Sentence)]
+
+
+def _fitted(outcomes: np.ndarray, otherwise: tuple[float, float]) -> tuple[float, float]:
+    return fit_line(outcomes) if len(outcomes) >= _FEWEST_ARCS else otherwise
+
+
+def _sample_pieces(
+    sentences: Sequence[Sentence], tokenizer: PieceTokenizer, window: int
+) -> list[dict[str, np.ndarray]]:
+    """Inputs of the encoder from all over the sentences, or none if there are too few."""
+    usable = [one for one in sentences if one.text.strip() and len(one.text) <= window]
+    if len(usable) < _FEWEST_SAMPLED:
+        return []
+    chosen = usable[:: math.ceil(len(usable) / _MOST_SAMPLED)]
+    rows = (pad_with_mask([units_of(one, tokenizer).pieces.ids[:window]]) for one in chosen)
+    return [{"piece_ids": ids, "piece_mask": mask} for ids, mask in rows]
 
 
 def _for_torch(model: CsdgParser, archive: StrPath) -> dict[str, Any]:

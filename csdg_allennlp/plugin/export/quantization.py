@@ -1,19 +1,42 @@
-"""int8 with one scale for each row of activations.
+"""Rounding an encoder to int8, so that no sentence's result depends on the others in its batch.
 
-ONNX Runtime's dynamic quantisation takes one scale from the whole batch, so a sentence's result
-would depend on its neighbours. Each weight keeps its torch name, with its form as a suffix.
+ONNX Runtime's dynamic quantisation takes one scale from the whole batch. Here an input has a fixed
+scale, where sample text has shown its range, and else one for each row, which is slower.
+Each weight keeps its torch name, with its form as a suffix.
 """
 
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
+from csdg_allennlp.runtime.sessions import OnnxNetwork
+
 # Without VNNI, x86 adds pairs of u8 x s8 products in 16 bits. 7-bit weights cannot overflow that.
 _WEIGHT_LIMIT = 63
 _LIMIT = 127
 _SMALLEST_WEIGHTS = 1024
+_TINY = 1e-12
+# This share of a sample's rows may have a value outside a fixed range, for finer steps within it.
+_CLIPPED_ROWS = 0.005
+# An input whose outliers need a range this many times a usual row's keeps a scale for each row.
+_WIDEST_RANGE = 2
+
+# The lowest and the highest value, by the name of a linear layer's input.
+Ranges = Mapping[str, tuple[float, float]]
+
+
+class _Rounded(NamedTuple):
+    """The names of an input in uint8, and of what restores it. `row_scales` may be empty."""
+
+    values: str
+    step: str
+    zero_point: str
+    row_scales: str
 
 
 class _Rewriter:
@@ -58,45 +81,115 @@ class _Rewriter:
 
 
 def _to_int8(weight: np.ndarray, axis: int, limit: int) -> tuple[np.ndarray, np.ndarray]:
-    scales = np.maximum(np.abs(weight).max(axis, keepdims=True), 1e-12) / np.float32(limit)
+    scales = np.maximum(np.abs(weight).max(axis, keepdims=True), _TINY) / np.float32(limit)
     return np.round(weight / scales).astype(np.int8), scales
 
 
-def quantize(graph_bytes: bytes) -> bytes:
-    """Linear layers multiply in int8, and embedding tables are stored in it."""
+def _linear_layers(graph: _Rewriter) -> dict[str, str]:
+    """By the name of each product with a weight, that weight. Torch multiplies by its transpose."""
+    nodes = graph.model.graph.node
+    transposed = {
+        node.output[0]: node.input[0]
+        for node in nodes
+        if node.op_type == "Transpose" and node.input[0] in graph.weights
+    }
+    return {
+        node.output[0]: transposed[node.input[1]]
+        for node in nodes
+        if node.op_type == "MatMul" and node.input[1] in transposed
+    }
+
+
+def input_ranges(graph_bytes: bytes, feeds: Iterable[Mapping[str, np.ndarray]]) -> Ranges:
+    """A fixed range for each linear layer's input that can do with one, from running the feeds."""
     graph = _Rewriter(graph_bytes)
-    if (operators := helper.make_opsetid("com.microsoft", 1)) not in graph.model.opset_import:
-        graph.model.opset_import.append(operators)
-    step, zero_point = graph.constant(np.float32(1 / _LIMIT)), graph.constant(np.uint8(128))
-    quantized: dict[str, tuple[str, str]] = {}  # query, key and value share their input
-    transposed = {}  # torch multiplies by a weight's transpose
-    for node in graph.model.graph.node:
-        if node.op_type == "Transpose" and node.input[0] in graph.weights:
-            transposed[node.output[0]] = node.input[0]
-        if node.op_type == "MatMul" and node.input[1] in transposed:
-            values, name = node.input[0], transposed[node.input[1]]
-            if values not in quantized:
-                largest = graph.add("ReduceMax", graph.add("Abs", values), axes=[-1])
-                largest = graph.add("Max", largest, graph.constant(np.float32(1e-12)))
-                shares = graph.add("Mul", values, graph.add("Reciprocal", largest))
-                quantized[values] = graph.add("QuantizeLinear", shares, step, zero_point), largest
-            rounded, largest = quantized[values]
-            weight, scales = _to_int8(graph.weights[name].T, 0, _WEIGHT_LIMIT)
-            stored = graph.constant(weight, f"{name}:columns")
-            product = graph.add(
-                "MatMulIntegerToFloat",
-                *(rounded, stored, step, graph.constant(scales[0], f"{name}:scales"), zero_point),
-                domain="com.microsoft",
-            )
-            graph.add("Mul", product, largest, output=node.output[0])
-        elif node.op_type == "Gather" and node.input[0] in graph.weights:
-            name = node.input[0]
-            table, scales = _to_int8(graph.weights[name], 1, _LIMIT)
-            rows = graph.add("Gather", graph.constant(table, f"{name}:rows"), node.input[1])
-            scale = graph.add("Gather", graph.constant(scales, f"{name}:scales"), node.input[1])
-            rows = graph.add("Cast", rows, to=onnx.TensorProto.FLOAT)
-            graph.add("Mul", rows, scale, output=node.output[0])
+    products, outputs = _linear_layers(graph), graph.model.graph.output
+    names = {node.input[0] for node in graph.model.graph.node if node.output[0] in products}
+    outputs.extend(onnx.ValueInfoProto(name=name) for name in names - {one.name for one in outputs})
+    network = OnnxNetwork({"encode": graph.model.SerializeToString()})
+    lows, highs = defaultdict(list), defaultdict(list)
+    for values in (network("encode", feed) for feed in feeds):
+        for name in names:
+            lows[name].append(values[name].min(-1).ravel())
+            highs[name].append(values[name].max(-1).ravel())
+    ranges = {}
+    for name in lows:
+        low, high = np.concatenate(lows[name]), np.concatenate(highs[name])
+        bottom = min(np.quantile(low, _CLIPPED_ROWS), -_TINY)
+        top = max(np.quantile(high, 1 - _CLIPPED_ROWS), _TINY)
+        usual_row_range = 2 * np.median(np.maximum(-low, high))
+        if top - bottom <= _WIDEST_RANGE * usual_row_range:
+            ranges[name] = bottom, top
+    return ranges
+
+
+class _Quantizer(_Rewriter):
+    def __init__(self, graph_bytes: bytes, ranges: Ranges) -> None:
+        super().__init__(graph_bytes)
+        self._ranges = ranges
+        self._rounded: dict[str, _Rounded] = {}  # query, key and value share their input
+        if (operators := helper.make_opsetid("com.microsoft", 1)) not in self.model.opset_import:
+            self.model.opset_import.append(operators)
+
+    def _round(self, values: str) -> _Rounded:
+        row_scales = ""
+        if values in self._ranges:
+            low, high = self._ranges[values]
+            size = (high - low) / 255
+            zero = round(-low / size)
         else:
+            size, zero = 1 / _LIMIT, 128
+            row_scales = self.add("ReduceMax", self.add("Abs", values), axes=[-1])
+            row_scales = self.add("Max", row_scales, self.constant(np.float32(_TINY)))
+            values = self.add("Mul", values, self.add("Reciprocal", row_scales))
+        step, zero_point = self.constant(np.float32(size)), self.constant(np.uint8(zero))
+        return _Rounded(
+            self.add("QuantizeLinear", values, step, zero_point), step, zero_point, row_scales
+        )
+
+    def multiply(self, values: str, name: str, bias: str, output: str) -> None:
+        """Add a linear layer over the weight `name`. `bias` may be empty."""
+        if values not in self._rounded:
+            self._rounded[values] = self._round(values)
+        rounded, step, zero_point, row_scales = self._rounded[values]
+        weight, scales = _to_int8(self.weights[name].T, 0, _WEIGHT_LIMIT)
+        stored = self.constant(weight, f"{name}:columns")
+        inputs = rounded, stored, step, self.constant(scales[0], f"{name}:scales"), zero_point
+        product = partial(self.add, "MatMulIntegerToFloat", *inputs, domain="com.microsoft")
+        if not row_scales:
+            product("", bias, output=output)
+        elif bias:
+            self.add("Add", bias, self.add("Mul", product(), row_scales), output=output)
+        else:
+            self.add("Mul", product(), row_scales, output=output)
+
+    def look_up(self, name: str, ids: str, output: str) -> None:
+        """Add a lookup in the embedding table `name`."""
+        table, scales = _to_int8(self.weights[name], 1, _LIMIT)
+        rows = self.add("Gather", self.constant(table, f"{name}:rows"), ids)
+        scale = self.add("Gather", self.constant(scales, f"{name}:scales"), ids)
+        self.add("Mul", self.add("Cast", rows, to=onnx.TensorProto.FLOAT), scale, output=output)
+
+
+def quantize(graph_bytes: bytes, ranges: Ranges) -> bytes:
+    """A graph whose linear layers multiply in int8, and whose embeddings are stored in it."""
+    graph = _Quantizer(graph_bytes, ranges)
+    nodes, products = graph.model.graph.node, _linear_layers(graph)
+    stored = {tensor.name for tensor in graph.model.graph.initializer}
+    # By product: the node that adds its bias, which torch puts first.
+    sums = {
+        node.input[1]: node
+        for node in nodes
+        if node.op_type == "Add" and node.input[0] in stored and node.input[1] in products
+    }
+    for node in nodes:
+        if (product := node.output[0]) in products:
+            added = sums.get(product)
+            bias, output = (added.input[0], added.output[0]) if added else ("", product)
+            graph.multiply(node.input[0], products[product], bias, output)
+        elif node.op_type == "Gather" and node.input[0] in graph.weights:
+            graph.look_up(node.input[0], node.input[1], node.output[0])
+        elif node.op_type != "Add" or node.input[1] not in sums:
             graph.nodes.append(node)
     return graph.finish()
 

@@ -21,6 +21,10 @@ IMPOSSIBLE = -1e4
 class ArcHead(Head):
     reads = "encoded"
     namespaces: ClassVar = {LABELS: LABELS, ROOT_LABELS: ROOT_LABELS}
+    softened = (
+        *(f"arc_scorer.{name}" for name in ("output", "bilinear", "dependent_term", "distance")),
+        "label_scorer.output",
+    )
 
     def __init__(
         self,

@@ -81,6 +81,8 @@ class Head(nn.Module, Registrable):
     also_reads: ClassVar[tuple[str, ...]] = ()
     # The vocabulary namespace of each kind of target that has names.
     namespaces: ClassVar[dict[str, str]] = {}
+    # Prefixes of the weights that a warm start's `temperature` divides.
+    softened: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, convention: str = "", weight: float = 1.0) -> None:
         super().__init__()

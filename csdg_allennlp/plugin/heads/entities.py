@@ -18,6 +18,8 @@ from csdg_allennlp.plugin.heads.tags import TagsHead
 class EntitiesHead(TagsHead):
     task, reads = "entities", "states"
     namespaces: ClassVar = {"entities": task, "marked": task}
+    # Nearly every target is "outside", so a softened head would teach the encoder to find no names.
+    softened = ()
 
     @classmethod
     def targets(cls, example: Example) -> dict[str, Entries]:

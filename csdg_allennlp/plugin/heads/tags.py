@@ -23,6 +23,7 @@ class TagsHead(Head):
     """A subclass's task is the `Word` attribute that it predicts."""
 
     reads = "word_states"
+    softened: ClassVar[tuple[str, ...]] = ("layers.2.",)
 
     def __init__(self, vocab: Vocabulary, input_dim: int, hidden_dim: int, **kwargs: Any) -> None:
         super().__init__(**kwargs)

@@ -26,6 +26,7 @@ _ALL_RULES = WordRules()
 @Head.register("words")
 class WordsHead(Head):
     task, reads = "words", "states"
+    softened = ("layers.2.",)
 
     def __init__(self, input_dim: int, hidden_dim: int, **kwargs: Any) -> None:
         super().__init__(**kwargs)

@@ -19,11 +19,7 @@ from csdg_allennlp.plugin.heads.base import Head
 
 logger = logging.getLogger(__name__)
 
-# The weights that a head's logits are linear in. Those of names stay sharp: nearly every target
-# is "outside", and the encoder would make up for a softened head by finding no names at all.
-_LAST_LAYER = re.compile(
-    r"heads\.(?!entities\.)[^.]+\.(layers\.2|\w+_scorer\.(output|bilinear|dependent_term|distance))\b"
-)
+_LAYER_NUMBER = re.compile(r"(?<=transformer\.encoder\.layer\.)[0-9]+")
 
 
 class WarmStart(FromParams):
@@ -32,15 +28,21 @@ class WarmStart(FromParams):
     `temperature` divides the logits. A model that is sure of itself otherwise meets another
     corpus's conventions with gradients that undo what it knows.
 
+    `layers` says which of the source's transformer layers a model with fewer takes, in order.
+
     It is the model's `initializer`, a key that AllenNLP drops when it loads an archive. So the
     new archive does not need the old one.
     """
 
     def __init__(
-        self, archive: str, keep_vocabulary: bool = False, temperature: float = 1.0
+        self,
+        archive: str,
+        keep_vocabulary: bool = False,
+        temperature: float = 1.0,
+        layers: list[int] | None = None,
     ) -> None:
         self._path, self._keep_vocabulary = archive, keep_vocabulary
-        self._temperature = temperature
+        self._temperature, self._layers = temperature, layers or []
 
     @cached_property
     def _source(self) -> Model:
@@ -51,15 +53,19 @@ class WarmStart(FromParams):
         if self._keep_vocabulary:
             vocab.extend_from_vocab(self._source.vocab)
 
+    def _source_layer(self, number: re.Match[str]) -> str:
+        own = int(number[0])
+        return str(self._layers[own]) if own < len(self._layers) else number[0]
+
     @torch.no_grad()
     def __call__(self, model: Model) -> None:
         source = self._source
         del self._source
         old_weights, namespaces = dict(source.named_parameters()), dict(row_namespaces(model))
         columns = [one.network.input_columns() for one in (source, model) if hasattr(one, "heads")]
-        fresh = []
+        fresh, softened = [], tuple(_softened_prefixes(model))
         for name, new in model.named_parameters():
-            old = old_weights.get(name)
+            old = old_weights.get(_LAYER_NUMBER.sub(self._source_layer, name))
             namespace = next((n for prefix, n in namespaces.items() if name.startswith(prefix)), "")
             if old is None:
                 is_copied = False
@@ -71,13 +77,19 @@ class WarmStart(FromParams):
                 is_copied = _copy(old, new)
             if not is_copied:
                 fresh.append(name)
-            elif _LAST_LAYER.match(name):
+            elif name.startswith(softened):
                 new /= self._temperature
         if 2 * len(fresh) > len(list(model.parameters())):
             cause = "most of its weights do not fit this model; use the config it was trained with"
             raise InputError(cause, self._path)
         if fresh:
             logger.warning("not copied from %s: %s", self._path, ", ".join(fresh))
+
+
+def _softened_prefixes(model: Model) -> Iterator[str]:
+    for name, module in model.named_modules():
+        if isinstance(module, Head):
+            yield from (f"{name}.{prefix}" for prefix in module.softened)
 
 
 def _copy(old: Tensor, new: Tensor) -> bool:

@@ -53,6 +53,9 @@ const PHRASES = {
   phrase: ["Who or what", "内容"],
   confidence: ["Confidence", "置信度"],
   negated: ["negated", "否定"],
+  possible: ["possible", "未然"],
+  required: ["required", "必须"],
+  permitted: ["permitted", "允许"],
   inferred: ["inferred", "推断"],
 };
 

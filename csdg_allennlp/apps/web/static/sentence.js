@@ -91,7 +91,8 @@ function drawFrames({ words, frames }) {
     ].map(([{ label, confidence }, ...text]) =>
       make("tr", {}, make("td", {}, term("label", label)), make("td", {}, ...text), make("td", {}, share(confidence))),
     );
-    const marks = [...frame.modals.map(form), ...(frame.negated ? [phrase("negated")] : [])];
+    const modality = frame.modality === "fact" ? [] : [phrase(frame.modality)];
+    const marks = [...frame.modals.map(form), ...modality, ...(frame.negated ? [phrase("negated")] : [])];
     rows[0]?.prepend(make("th", { rowspan: rows.length, scope: "rowgroup" }, form(frame.predicate), ...marks.map(note)));
     return rows.length ? [make("tbody", {}, ...rows)] : [];
   });
