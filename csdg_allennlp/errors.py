@@ -30,6 +30,7 @@ _EXTRA_MODULES = {
 
 
 def require_extra(extra: str, purpose: str) -> None:
+    """Raise `MissingExtra`, with the command that installs it, unless the extra is there."""
     if all(importlib.util.find_spec(module) for module in _EXTRA_MODULES[extra]):
         return
     command = f'pip install ".[{extra}]"'

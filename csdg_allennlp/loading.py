@@ -45,6 +45,7 @@ class Recipe:
         threads: int | None,
         cuda_device: int,
     ) -> "Recipe":
+        """The recipe for the arguments of `csdg_allennlp.load`, with the lists read."""
         words = UserDictionary.of(dictionary, force_dictionary)
         model, names = None if path is None else str(os.fspath(path)), kb and index_or_list(kb)
         return cls(model, words, threads, cuda_device, names or None)
@@ -68,11 +69,11 @@ class Recipe:
         return rebuilt_engine(Bundle(path), settings, self.cuda_device)
 
     def anywhere(self) -> "Recipe":
-        """For a process with another working folder."""
+        """The same recipe, for a process with another working folder."""
         return replace(self, path=self.path and os.path.abspath(self.path))
 
     def stamp(self) -> Stamp:
-        """Changes when the model's file or the index's does."""
+        """The sizes and times of the model's file and the index's, which change when they do."""
         paths = [
             one for one in (self.path, self.kb) if isinstance(one, str) and os.path.exists(one)
         ]
@@ -94,7 +95,10 @@ class Recipe:
 
 
 class LoadedParser(Parser):
-    """Pickles as its recipe, so a model of the user's own must stay where it is."""
+    """The parser that `load` returns.
+
+    It pickles as its recipe, so a model of the user's own must stay where it is.
+    """
 
     def __init__(self, recipe: Recipe) -> None:
         self._recipe, self._stamp = recipe.anywhere(), recipe.stamp()

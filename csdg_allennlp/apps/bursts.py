@@ -14,7 +14,10 @@ _END = object()
 
 
 def bursts(items: Iterable[Item]) -> Iterator[Iterator[Item]]:
-    """Each burst ends when no more items are waiting. Read one to its end before the next."""
+    """The items in groups, each of which ends when no more are waiting.
+
+    Read one to its end before the next.
+    """
     waiting: queue.Queue[Any] = queue.Queue(_AHEAD)
     failures: list[Exception] = []
 

@@ -15,6 +15,7 @@ from csdg_allennlp.errors import InputError, MissingExtra
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command with these arguments, or the process's own, and return its exit status."""
     parser = argparse.ArgumentParser("csdg", description="Chinese semantic dependency graphs.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")

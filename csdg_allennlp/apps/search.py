@@ -33,6 +33,7 @@ class Search:
     conditions: Mapping[str, Sequence[str]]
 
     def matches(self, sentences: Iterable[Sentence]) -> Iterator[Match]:
+        """Each sentence that has matching rows, with those rows."""
         table = TABLES[self.table]
         names = list(table.columns)
         tests = [
@@ -57,6 +58,7 @@ class Search:
         return "\t".join(map(_plain, (head, cells["label"], cells.get("text") or cells["word"])))
 
     def in_context(self, matches: Iterable[Match]) -> Iterator[str]:
+        """A line for each match, with its place and its sentence."""
         for sentence, rows in matches:
             place = ":".join(map(str, sentence.origin)) if sentence.origin else sentence.source
             for row in rows:
@@ -65,10 +67,11 @@ class Search:
                 yield f"{_plain(place)}\t{self._triple(row)}\t{_plain(text)}\n"
 
     def counted(self, matches: Iterable[Match]) -> Iterator[str]:
+        """A line for each distinct head, label and word, with the commonest first."""
         counts = Counter(self._triple(row) for _, rows in matches for row in rows)
         return (f"{count}\t{triple}\n" for triple, count in counts.most_common())
 
 
 def _plain(text: str) -> str:
-    """On one line, and without what a terminal would obey."""
+    """The text on one line, without the characters that a terminal would obey."""
     return _CONTROL.sub(" ", text)

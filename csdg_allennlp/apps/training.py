@@ -32,6 +32,7 @@ def copy_configs(target: Path, *folders: str, overwrite: bool = False) -> None:
 
 
 def train_arguments(config: Path, folder: Path) -> list[str]:
+    """The arguments of `python -m` that train a config into a folder."""
     plugin = ["--include-package", "csdg_allennlp.plugin"]
     return ["allennlp", "train", str(config), "-s", str(folder), "--file-friendly-logging", *plugin]
 

@@ -63,9 +63,12 @@ class Decoder:
 
 @dataclass(frozen=True)
 class TreeDecoder:
+    """Finds the best tree with one root. In a `projective` one, no arcs cross."""
+
     projective: bool
 
     def batch(self, scores: np.ndarray, lengths: Sequence[int]) -> list[list[Pair]]:
+        """The arcs of each sentence of a padded batch."""
         return [list(enumerate(tree, 1)) for tree in best_trees(scores, lengths, self.projective)]
 
 

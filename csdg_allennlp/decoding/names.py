@@ -8,6 +8,7 @@ from csdg_allennlp.doc.knowledge_tags import OUTSIDE, TypedSpan
 
 
 def bioes_tags(spans: Iterable[TypedSpan], length: int) -> list[str]:
+    """A tag for each of `length` positions, from spans that do not overlap."""
     tags = [OUTSIDE] * length
     for first, stop, kind in spans:
         prefixes = "S" if stop - first == 1 else "B" + "I" * (stop - first - 2) + "E"

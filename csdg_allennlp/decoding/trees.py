@@ -32,7 +32,7 @@ def _without_loops(scores: np.ndarray) -> np.ndarray:
 
 
 def _find_cycle(heads: list[int]) -> list[int]:
-    """Empty where there is none. `heads` has the root's place too."""
+    """The words of one cycle, or none. `heads` has a place for the root too."""
     first_reached_from = [0] * len(heads)
     for start in range(1, len(heads)):
         word = start
@@ -72,6 +72,7 @@ def _chu_liu_edmonds(scores: np.ndarray) -> list[int]:
 
 
 def is_projective(heads: Sequence[int]) -> bool:
+    """Whether no two arcs cross, given the head of each word."""
     open_ends: list[int] = []
     spans = sorted((min(arc), -max(arc)) for arc in enumerate(heads, 1))
     for start, negative_end in spans:

@@ -147,6 +147,7 @@ def draw_figure(sentence: Sentence, gold: Sentence | None = None) -> str:
 
 
 def draw_page(subjects: Iterable[Subject]) -> Iterator[str]:
+    """The parts of an HTML page with a figure for each sentence."""
     yield '<!doctype html>\n<html lang="zh"><meta charset="utf-8"><title>Dependency graphs</title>'
     yield '<body style="font-family:system-ui,sans-serif;margin:2em">'
     yield from (draw_figure(*subject) for subject in subjects)

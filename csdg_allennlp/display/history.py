@@ -13,8 +13,10 @@ def _numbered(folder: Path, prefix: str) -> list[dict[str, Any]]:
 
 
 def epoch_metrics(run: Path) -> list[dict[str, Any]]:
+    """The metrics that AllenNLP wrote after each epoch, in order."""
     return _numbered(run, "metrics_epoch_")
 
 
 def snapshots(run: Path) -> list[dict[str, Any]]:
+    """What the `training_pictures` callback recorded, in order."""
     return _numbered(run / SNAPSHOTS, "after_")

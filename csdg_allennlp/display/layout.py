@@ -19,13 +19,14 @@ class Route(NamedTuple):
 
 @cache
 def _character_width(character: str) -> float:
-    """In ems, and enough for a wide sans-serif font such as DejaVu."""
+    """A width in ems that is enough for a wide sans-serif font such as DejaVu."""
     if unicodedata.east_asian_width(character) in "WFA" or character in "MWmw@%":
         return 1
     return 0.78 if character.isupper() or character in "#&+<=>" else 0.64
 
 
 def text_width(text: str, size: float) -> float:
+    """A width that the text fits in, at this font size."""
     return size * sum(map(_character_width, text))
 
 

@@ -25,6 +25,7 @@ _FONT_ADVICE = (
 
 
 def plot_run(run: Path, folder: Path, warn: Callable[[str], None]) -> Iterator[Path]:
+    """Draw a training run's pictures into the folder, and yield their paths."""
     import matplotlib
 
     epochs, moments = epoch_metrics(run), snapshots(run)

@@ -100,6 +100,7 @@ _PLAIN = ROLES | EVENTS | MARKERS
 
 
 def explain(label: str) -> tuple[str, str] | None:
+    """What a label of the task means, in English and Chinese, or None for any other."""
     label = label.replace("Tdur", "TDur")  # some corpora spell it so
     if label[:1] in PREFIXES and label[1:] in ROLES:
         (english, chinese), (how, how_in_chinese) = ROLES[label[1:]], PREFIXES[label[0]]

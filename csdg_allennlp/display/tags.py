@@ -75,6 +75,6 @@ _KINDS: dict[str, tuple[Callable[[str], tuple[str, str] | None], tuple[str, str]
 
 
 def meaning(kind: str, term: str) -> tuple[str, str]:
-    """Of a `pos` tag, an `entity` type or a `label`."""
+    """What a `pos` tag, an `entity` type or a `label` means, in English and Chinese."""
     look_up, otherwise = _KINDS[kind]
     return look_up(term) or otherwise

@@ -16,5 +16,8 @@ def entity_word_spans(sentence: Sentence) -> list[TypedSpan]:
 
 
 def word_types(entities: Iterable[Entity]) -> dict[int, str]:
-    """By id, of the words that end inside an entity. 中国人 starts with a place, but is none."""
+    """The entity type of each word that ends inside an entity, by id.
+
+    中国人 starts with a place, but is none.
+    """
     return {word.id: one.type for one in entities for word in one.words if word.end <= one.end}

@@ -44,7 +44,7 @@ def canonical_type(name: str) -> str:
 
 
 def own_type(name: str) -> str:
-    """As `canonical_type`, and fit to stand in a tag."""
+    """A user's type under its canonical name, and fit to stand in a tag."""
     return "_".join(canonical_type(name.strip()).replace("|", " ").split())
 
 
@@ -72,6 +72,7 @@ def tagged_spans(tags: Sequence[str | None]) -> list[TypedSpan]:
 
 
 def span_tags(spans: Iterable[TypedSpan], length: int) -> list[str]:
+    """A BIO tag for each of `length` words, from spans that do not overlap."""
     tags = [OUTSIDE] * length
     for first, stop, kind in spans:
         tags[first:stop] = [f"B-{kind}"] + [f"I-{kind}"] * (stop - first - 1)

@@ -27,10 +27,12 @@ _PREDICATES = frozenset((*_NEAREST["VERB"].split(), "VERB", "VA", "VC", "a", "AD
 
 
 def universal_tag(tag: str) -> str:
+    """The nearest tag of Universal Dependencies, which is `X` for an unknown tag."""
     return _UNIVERSAL.get(tag, "X")
 
 
 def is_pos_tag(text: str) -> bool:
+    """Whether the text is a tag of one of the known sets."""
     return text in _UNIVERSAL
 
 

@@ -32,6 +32,8 @@ class Arc(NamedTuple):
 
 
 class Entity(NamedTuple):
+    """A name, a time or an amount. `start` and `end` index the sentence's text."""
+
     text: str
     type: str
     start: int
@@ -40,6 +42,8 @@ class Entity(NamedTuple):
 
 
 class Origin(NamedTuple):
+    """The file and the line that a sentence's text came from."""
+
     file: str
     line: int
 
@@ -56,7 +60,7 @@ class Spelling(NamedTuple):
 
 @dataclass(slots=True)
 class Word:
-    """`start` and `end` index the sentence's text by code point."""
+    """A word with its tags and arcs. `start` and `end` index the sentence's text by code point."""
 
     id: int
     form: str
@@ -91,6 +95,7 @@ class Word:
         return self.heads[0] if self.heads else None
 
     def to_json(self) -> dict[str, Any]:
+        """The word as it stands in a JSON sentence."""
         record = {
             "id": self.id,
             "form": self.form,
@@ -149,6 +154,7 @@ class Sentence:
         return cls(text, words, source=source)
 
     def copy(self) -> Sentence:
+        """A sentence whose words and arcs can change without changing this one's."""
         return replace(self, words=[replace(word, heads=word.heads[:]) for word in self.words])
 
     def clear_graph(self) -> None:
@@ -160,15 +166,18 @@ class Sentence:
 
     @property
     def has_arcs(self) -> bool:
+        """Whether any word has a head."""
         return any(word.heads for word in self.words)
 
     def check_length(self) -> None:
+        """Refuse a sentence of more than `MAX_WORDS` words."""
         if len(self.words) > MAX_WORDS:
             cause = f"the sentence has {len(self.words):,} words; the limit is {MAX_WORDS:,}"
             raise InputError(cause, self.source)
 
     @property
     def root(self) -> Word | None:
+        """The first word whose head is the root, or None."""
         return next((word for word, _ in self.dependents(0)), None)
 
     def heads(self, word: Word | int) -> list[tuple[Word | None, Arc]]:
@@ -177,6 +186,7 @@ class Sentence:
         return [(self.words[arc.head - 1] if arc.head else None, arc) for arc in arcs]
 
     def dependents(self, word: Word | int) -> list[tuple[Word, Arc]]:
+        """The dependents of a word or word id, each with its arc."""
         head = word if isinstance(word, int) else word.id
         return [(other, arc) for other in self.words for arc in other.heads if arc.head == head]
 
@@ -191,7 +201,7 @@ class Sentence:
 
     @property
     def frames(self) -> list[Frame]:
-        """Each predicate with its roles, worked out from the graph on every call."""
+        """Each predicate with its roles, worked out from the graph and events on every call."""
         from csdg_allennlp.frames.view import frames_of
 
         return frames_of(self)
@@ -202,6 +212,7 @@ class Sentence:
         return self.words[first : bisect_left(self.words, end, key=_START)]
 
     def to_json(self) -> dict[str, Any]:
+        """The sentence as `csdg parse --output jsonl` writes it."""
         record: dict[str, Any] = {
             "text": self.text,
             "words": [word.to_json() for word in self.words],
@@ -263,6 +274,7 @@ class Document:
         return self.sentences[index]
 
     def to_json(self) -> dict[str, Any]:
+        """The text and its JSON sentences, each with its offset."""
         sentences = [sentence.to_json() | {"offset": sentence.offset} for sentence in self]
         return {"text": self.text, "sentences": sentences} | (
             {"meta": self.meta} if self.meta else {}

@@ -38,6 +38,7 @@ def blocks(lines: Iterable[Line]) -> Iterator[list[Line]]:
 
 
 def split_row(line: Line) -> list[str]:
+    """The ten cells of a row, whether tabs or spaces part them."""
     row = line.text.strip(" \t")
     cells = row.split("\t")
     if len(cells) != COLUMNS:
@@ -55,10 +56,12 @@ def is_first_row(line: Line) -> bool:
 
 
 def is_comment(line: Line) -> bool:
+    """Whether the line starts with `#`."""
     return line.text.lstrip(" \t").startswith("#")
 
 
 def parse_block(block: list[Line]) -> Sentence:
+    """The sentence of one block of lines. A fault raises, naming its line."""
     words: list[Word] = []
     other_lines: list[tuple[int, str]] = []
     comments: dict[str, str] = {}
@@ -109,7 +112,7 @@ def parse_block(block: list[Line]) -> Sentence:
 
 
 def _is_task_tree(words: list[Word]) -> bool:
-    """In the task's format but with no repeated row, so that CoNLL-U output has DEPS to fill."""
+    """Whether these are the task's rows with none repeated. CoNLL-U then has DEPS to fill."""
     return any(word.spelling and word.spelling[1:4] == ("0", "Root", "_") for word in words)
 
 
@@ -153,6 +156,7 @@ def _head(cell: str) -> int:
 
 
 def check_label(label: str) -> str:
+    """Return the label, unless it could not be written in DEPS."""
     if "|" in label:
         raise InputError(f"the label {label!r} has a |, which separates arcs in DEPS")
     return label

@@ -41,6 +41,6 @@ def csv_rows(lines: Iterable[Line], delimiter: str) -> Iterator[tuple[Line, list
 
 
 def split_line(text: str, delimiter: str) -> list[str]:
-    """Only the start of an overlong line is read."""
+    """The cells of one line. Only the start of an overlong line is read."""
     start = text[: csv.field_size_limit()]
     return next(csv.reader([start], delimiter=delimiter, skipinitialspace=True), [])

@@ -109,7 +109,7 @@ def _write_csv(
     file: BinaryIO,
     dialect: str,
 ) -> None:
-    """With the byte order mark that Excel needs to read UTF-8."""
+    """Write the header and the rows, after the byte order mark that Excel needs for UTF-8."""
     text = io.StringIO("\ufeff")
     text.seek(1)
     writer = csv.writer(text, dialect)

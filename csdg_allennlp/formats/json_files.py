@@ -24,6 +24,7 @@ _BETWEEN = re.compile(r"[\s,]*")
 
 
 def load_json(line: str, source: str = "") -> Any:
+    """The value of a JSON text. A fault raises `InputError`."""
     try:
         return json.loads(line)
     except (ValueError, RecursionError) as error:
@@ -31,6 +32,7 @@ def load_json(line: str, source: str = "") -> Any:
 
 
 def json_values(lines: Iterable[Line]) -> Iterator[Value]:
+    """Each value of a file, or its fault, with the line that it starts on."""
     lines = itertools.dropwhile(lambda line: not line.text.strip(), lines)
     first = next(lines, None)
     if first is None:

@@ -21,12 +21,15 @@ LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Line(NamedTuple):
+    """A line of a file, without its line end. Numbers start at 1."""
+
     file: str
     number: int
     text: str
 
     @property
     def source(self) -> str:
+        """Its place as messages give it: `file:number`."""
         return f"{self.file}:{self.number}"
 
     def check_decoded(self) -> None:
@@ -90,6 +93,7 @@ def _encoding_of(sample: bytes) -> str:
 
 
 def open_input(path: StrPath) -> io.BufferedReader:
+    """Open a file for its bytes. One that cannot be opened raises `InputError`."""
     try:
         return open(path, "rb")
     except OSError as error:

@@ -31,11 +31,13 @@ class Report:
     unmapped: Counter[str] = field(default_factory=Counter)
 
     def add(self, error: InputError) -> None:
+        """Count a broken row, and keep its message if it is among the first."""
         self.broken += 1
         if len(self.examples) < _EXAMPLES:
             self.examples.append(str(error))
 
     def lines(self) -> Iterator[str]:
+        """The messages to show the user."""
         if self.broken:
             yield f"skipped {self.broken:,} broken rows, among them:"
             yield from (f"  {example}" for example in self.examples)
@@ -44,12 +46,14 @@ class Report:
             yield f"types outside the 18 categories, which --mapping can rename: {common}"
 
     def check(self) -> None:
-        """For lists where no row may be lost."""
+        """Raise the first broken row's error, for a list that may lose no row."""
         if self.broken:
             raise InputError(self.examples[0])
 
 
 class ListEntry(NamedTuple):
+    """One row of a list of names."""
+
     line: Line
     name: str
     # A type or a POS tag.

@@ -20,7 +20,7 @@ _DESCRIPTOR = re.compile(r"/dev/std(out|err)|/(dev|proc/[^/]+)/fd/\d+")
 
 
 def file_identity(path: StrPath | int) -> tuple[int, int] | None:
-    """Equal for all names and descriptors of one plain file. None for anything else."""
+    """A key that all names and descriptors of one plain file share. None for anything else."""
     try:
         status = os.stat(path)
     except (OSError, ValueError):
@@ -29,7 +29,7 @@ def file_identity(path: StrPath | int) -> tuple[int, int] | None:
 
 
 def refuse_overwriting(out: StrPath | None, inputs: Iterable[StrPath]) -> None:
-    """None and `-` are the standard streams."""
+    """Raise if the output is one of the inputs. None and `-` are the standard streams."""
     is_standard = out is None or out == "-"
     if target := file_identity(1 if is_standard else out):  # type: ignore[arg-type]
         for path in inputs:
@@ -39,17 +39,19 @@ def refuse_overwriting(out: StrPath | None, inputs: Iterable[StrPath]) -> None:
 
 
 def is_stream(name: str) -> bool:
+    """Whether the name is of a pipe, a device or a descriptor, which cannot be replaced."""
     is_special = os.path.exists(name) and not os.path.isfile(name)
     return name == "-" or is_special or bool(_DESCRIPTOR.fullmatch(os.path.abspath(name)))
 
 
 def _partial_prefix(target: Path) -> str:
-    """Short, since the target's own name may be as long as a name can be."""
+    """How a target's unfinished files start. It is short, as the target's name may be long."""
     return f".{zlib.crc32(os.fsencode(target.name)):08x}"
 
 
 @contextmanager
 def open_binary_output(path: StrPath | None) -> Iterator[BinaryIO]:
+    """A file to write, or standard output for None or `-`."""
     if path is None or path == "-":
         sys.stdout.flush()
         yield sys.stdout.buffer

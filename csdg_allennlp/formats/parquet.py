@@ -36,7 +36,7 @@ def _read(source: Source) -> Iterator[Record]:
 
 
 def _plain(value: Any) -> Any:
-    """As JSON can hold it: dates, decimals and bytes become text."""
+    """The value as JSON can hold it: dates, decimals and bytes become text."""
     if isinstance(value, float) and not math.isfinite(value):
         return None
     if value is None or isinstance(value, str | int | float):

@@ -14,7 +14,7 @@ _LINE_BREAK = re.compile("[\x85\u2028\u2029]")  # JSON escapes the others
 
 
 def origin_of(source: str) -> Origin | None:
-    """From a `file:line` source."""
+    """The origin that a `file:line` source names, or None."""
     file, _, line = source.rpartition(":")
     return Origin(file, int(line)) if file and line.isdecimal() else None
 
@@ -38,6 +38,7 @@ def _written(value: Any) -> str:
 
 
 def comments(sentence: Sentence) -> dict[str, str]:
+    """The values of the comments that hold a sentence's origin and fields, by key."""
     found = {}
     if origin := sentence.origin:
         found["origin"] = f"{_written(origin.file)}:{origin.line}:{sentence.offset}"
@@ -48,6 +49,7 @@ def comments(sentence: Sentence) -> dict[str, str]:
 
 
 def read_comment(sentence: Sentence, line: str) -> None:
+    """Set the sentence's origin or one of its fields, if the comment holds one."""
     if match := _ORIGIN.fullmatch(line):
         sentence.origin = Origin(str(_unquoted(match[1])), int(match[2]))
         sentence.offset = int(match[3])

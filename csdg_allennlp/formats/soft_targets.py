@@ -39,6 +39,7 @@ def _are(values: Iterable[Any], *types: type) -> bool:
 
 
 def from_json(record: Any, sentence: Sentence) -> dict[str, list[Any]]:
+    """The entries of each kind in a record's `soft`, checked against the sentence."""
     if not isinstance(record, Mapping) or record.get("version") not in (1, FORMAT_VERSION):
         raise InputError(f'"soft" is not of format 1 or {FORMAT_VERSION}, which this version reads')
     ranges = {
@@ -53,7 +54,7 @@ def from_json(record: Any, sentence: Sentence) -> dict[str, list[Any]]:
         return _are(column, str) and (part == "name" or _CHOICES[part].issuperset(column))
 
     def fit(entries: Any, layout: tuple[str, ...]) -> bool:
-        """Column by column, as a corpus has millions of entries."""
+        """Whether the entries have this layout. It goes by column, as a corpus has millions."""
         if not isinstance(entries, list) or not _are(entries, list):
             return False
         if set(map(len, entries)) != {len(layout) + 1}:

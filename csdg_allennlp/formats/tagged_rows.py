@@ -20,7 +20,7 @@ _HAN_WORD = re.compile(f"[{HAN}]{{2}}")
 
 
 def _recognises(source: Source) -> bool:
-    """Also where the columns are wrong, so that this reader names the fault."""
+    """Whether most rows end in a tag. Wrong columns count, so that the reader names the fault."""
     sample = source.sample()
     if any(map(is_first_row, sample)):
         return False

@@ -10,6 +10,8 @@ from csdg_allennlp.frames.view import frames_of
 
 
 class Table(NamedTuple):
+    """A kind of table: its columns with their types, and what gives a sentence's rows."""
+
     columns: dict[str, type]
     rows: Callable[[Sentence], list[Row]]
 

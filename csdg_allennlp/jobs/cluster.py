@@ -24,6 +24,7 @@ _PATIENCE_SECONDS = 1
 
 @contextmanager
 def connect(scheduler: str, job: Job) -> Iterator["Cluster"]:
+    """The cluster at a scheduler's address, ready to run the job."""
     require_extra("dask", "--scheduler")
     from distributed import Client, KilledWorker
 
@@ -42,6 +43,8 @@ def _for_workers(job: Job, digest: str) -> Job:
 
 
 class Cluster:
+    """A Dask client whose workers share one job."""
+
     def __init__(self, client: Any, job: Job) -> None:
         self._client, self.job = client, job
         # A task of its own, so that a large dictionary travels once to each worker.
@@ -49,12 +52,15 @@ class Cluster:
         self._had_workers = True
 
     def threads(self) -> int:
+        """How many tasks the workers can run at once."""
         return max(sum(self._client.nthreads().values()), 1)
 
     def submit(self, task: Callable[[Any, Job], Any], item: Any) -> Any:
+        """Start `task(item, job)` on a worker, and return its future."""
         return self._client.submit(partial(task, item), self._shared, pure=False)
 
     def result(self, future: Any) -> Any:
+        """Wait for a future, and tell the user if there are no workers to wait for."""
         while True:
             with suppress(TimeoutError):
                 return future.result(_PATIENCE_SECONDS)
@@ -65,7 +71,7 @@ class Cluster:
             self._had_workers = has_workers
 
     def map(self, task: Callable[[Any, Job], Any], items: Sequence[Any]) -> Iterator[Any]:
-        """Start all now."""
+        """Start the task for every item now, and yield the results in order."""
         return map(self.result, [self.submit(task, item) for item in items])
 
     def parts_for(self, target: Path | None) -> "Parts":

@@ -17,13 +17,15 @@ from csdg_allennlp.runtime.bundle import DEFAULT_MODEL
 
 @dataclass(frozen=True)
 class Job:
+    """How to read, parse and write. It travels to a cluster's workers."""
+
     input: Input
     recipe: Recipe
     output: Output
 
     @cached_property
     def digest(self) -> str:
-        """Of all that the output depends on, but for the input itself."""
+        """A hash of all that the output depends on, but for the input itself."""
         recipe, kb = self.recipe, self.recipe.kb
         names = hashlib.sha256(kb).hexdigest() if isinstance(kb, bytes) else kb and file_digest(kb)
         files = file_digest(recipe.path or DEFAULT_MODEL), names
@@ -32,4 +34,5 @@ class Job:
         return hashlib.sha256(json.dumps(settings).encode()).hexdigest()
 
     def pieces(self, records: Iterable[Record], first: int = 1) -> Iterator[Piece]:
+        """Parse the records, and yield the output of each. They are numbered from `first`."""
         return self.output.pieces(self.recipe.shared_parser().parse_records(records), first)

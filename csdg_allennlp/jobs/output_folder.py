@@ -34,7 +34,7 @@ class OutputFolder:
 
     @property
     def receipts(self) -> Receipts:
-        """Those of the files, in a hidden folder."""
+        """The receipts of its files, which lie in a hidden folder."""
         return Receipts(self.folder / ".csdg", self.suffix)
 
     def name_of(self, source: str) -> str:

@@ -43,6 +43,7 @@ class Output:
 
     @property
     def suffix(self) -> str:
+        """What the name of an output in a folder ends with."""
         return f"{self.format}.{self.table_file}" if self.format in TABLES else self.format
 
     @property

@@ -33,6 +33,7 @@ class Annotator:
         self._typed: dict[str, str] = {}
 
     def tags(self, sentences: Sequence[Sentence]) -> list[list[str]]:
+        """The BIO tags of each sentence's words. The sentences are left as they are."""
         found = [list(find_mentions(sentence.words, self.index)) for sentence in sentences]
         if len(self._typed) > _REMEMBERED_NAMES:
             self._typed = {}

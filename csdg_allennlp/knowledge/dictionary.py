@@ -34,7 +34,7 @@ class UserDictionary:
 
     @classmethod
     def of(cls, source: StrPath | Iterable[str], forced: bool = False) -> "UserDictionary":
-        """From a file, from its lines, or from plain words."""
+        """The dictionary of a file, of a file's lines, or of plain words."""
         if isinstance(source, str | os.PathLike):
             return cls._read(read_lines(source), forced)
         entries = list(source)
@@ -60,6 +60,7 @@ class UserDictionary:
 
     @cached_property
     def digest(self) -> str:
+        """A hash of the entries and of how they apply."""
         rows = [(word, tag, word in self.counted) for word, tag in self.words.items()]
         return hashlib.sha256(json.dumps([rows, self.forced]).encode()).hexdigest()
 

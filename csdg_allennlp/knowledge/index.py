@@ -25,6 +25,7 @@ def name_key(name: str) -> str:
 
 
 def pack_index(entries: Iterable[tuple[str, str]]) -> tuple[list[bytes], int]:
+    """The parts of an index of (name key, type) pairs, and how many are distinct."""
     parts, count = pack(f"{simplified(name)}\t{kind}" for name, kind in entries if name)
     if not count:
         raise InputError("the sources hold no entity names")
@@ -40,6 +41,8 @@ def write_index(entries: Iterable[tuple[str, str]], path: StrPath) -> int:
 
 
 class KnowledgeIndex:
+    """Names with their types. `lookup` finds a name key in either script."""
+
     def __init__(self, source: StrPath | bytes) -> None:
         """Map a file, or take an index's bytes."""
         if isinstance(source, bytes):
@@ -56,6 +59,7 @@ class KnowledgeIndex:
         return KnowledgeIndex, (self.to_bytes(),)
 
     def to_bytes(self) -> bytes:
+        """The content of the index's file."""
         return self._file.data[:]
 
     def _lookup(self, key: str) -> tuple[bool, tuple[str, ...] | None]:

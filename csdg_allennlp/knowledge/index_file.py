@@ -43,6 +43,8 @@ def pack(keys: Iterable[str]) -> tuple[list[bytes], int]:
 
 
 class IndexFile:
+    """The tries in an index's bytes. `name` is what messages call it."""
+
     def __init__(self, data: bytes | mmap.mmap, name: str) -> None:
         self.data, self._name = data, name
         self._tries: dict[int, tuple[marisa_trie.Trie, memoryview]] = {}
@@ -57,6 +59,7 @@ class IndexFile:
             raise InputError("not an index made by `csdg kb build`", name)
 
     def damaged(self) -> InputError:
+        """The error for an index that fails a check."""
         return InputError("the index is damaged; build it again", self._name)
 
     def _read_table(self) -> list[tuple[int, int, int | None]]:
@@ -85,9 +88,10 @@ class IndexFile:
         return self._tries[number][0]
 
     def keys(self, prefix: str) -> Iterator[str]:
+        """The keys that start with the prefix, which is not empty."""
         return self._trie(ord(prefix[0]) % len(self._entries)).iterkeys(prefix)
 
 
 def is_index(start: bytes) -> bool:
-    """By a file's first 16 bytes."""
+    """Whether a file that starts with these 16 bytes is an index."""
     return start.startswith((_MAGIC, _MAGIC_1))

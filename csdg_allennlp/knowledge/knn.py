@@ -19,11 +19,14 @@ Embed = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 def outcome_of(kind: str) -> int:
+    """A type's index in `OUTCOMES`. Any type outside the 18 categories is "others"."""
     return OUTCOMES.index(kind if kind in CATEGORIES else OTHERS)
 
 
 @dataclass(frozen=True)
 class Templates:
+    """Names of known types as vectors, and how many of them vote."""
+
     vectors: np.ndarray  # (templates, width)
     outcomes: np.ndarray  # (templates,), indices into OUTCOMES
     k: int
@@ -35,6 +38,7 @@ class Templates:
         return self.outcomes[distances.argsort(1, kind="stable")]
 
     def classify(self, vectors: np.ndarray) -> np.ndarray:
+        """The outcome that each vector's nearest templates vote for."""
         return vote(self.neighbours(vectors), self.k, self.delta)
 
 
@@ -52,6 +56,7 @@ def vote(neighbours: np.ndarray, k: int, delta: int) -> np.ndarray:
 
 
 def confusion(gold: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    """The counts of (gold, predicted) outcomes, as a matrix."""
     size = len(OUTCOMES)
     return np.bincount(gold * size + predicted, minlength=size * size).reshape(size, size)
 
@@ -84,6 +89,7 @@ def tune(neighbours: np.ndarray, gold: np.ndarray, largest_k: int) -> tuple[int,
 
 
 def embed_names(names: Sequence[str], tokenizer: PieceTokenizer, embed: Embed) -> np.ndarray:
+    """The vector of each name, in order."""
     rows = [tokenizer([name]).ids[:MAX_NAME_PIECES] for name in names]
     batches = length_batches([len(row) for row in rows], _BATCH_PIECES, padding=False)
     vectors = [embed(*pad_with_mask([rows[index] for index in batch])) for batch in batches]
@@ -92,6 +98,8 @@ def embed_names(names: Sequence[str], tokenizer: PieceTokenizer, embed: Embed) -
 
 @dataclass(frozen=True)
 class Typer:
+    """Gives names their types, by the templates nearest to their vectors."""
+
     tokenizer: PieceTokenizer
     embed: Embed
     templates: Templates

@@ -25,10 +25,13 @@ _FUNCTION_WORDS = frozenset(
 
 
 def is_function_word(form: str) -> bool:
+    """Whether the form is a common particle, pronoun or the like, in either script."""
     return simplified(form) in _FUNCTION_WORDS
 
 
 class Mention(NamedTuple):
+    """A name of the index that the words from `first` up to `stop` spell."""
+
     first: int
     stop: int
     name: str

@@ -33,7 +33,7 @@ def read_mapping(path: StrPath, encoding: str | None = None) -> dict[str, str]:
 
 
 def check_category(kind: str, source: str = "") -> str:
-    """One of the 18 categories under any of its names, or else a type of the user's own."""
+    """The type as one of the 18 categories, or as the user's own. An empty one raises."""
     if not kind.strip():
         raise InputError("the type is empty", source)
     return own_type(kind)

@@ -13,6 +13,8 @@ _COLUMNS = ("实体", "属性", "值")
 
 
 class TripleHeader(NamedTuple):
+    """Where a file of triples has its header, and how it lays out its columns."""
+
     line: int
     delimiter: str
     # Of the entity, the attribute and the value.
@@ -20,6 +22,7 @@ class TripleHeader(NamedTuple):
 
 
 def triple_header(sample: list[Line]) -> TripleHeader | None:
+    """The header among a file's first lines, or None if the file holds no triples."""
     for line, delimiter in itertools.product(sample, ",;\t"):
         cells = [cell.strip() for cell in split_line(line.text, delimiter)]
         if set(cells).issuperset(_COLUMNS):
@@ -30,6 +33,7 @@ def triple_header(sample: list[Line]) -> TripleHeader | None:
 def triple_rows(
     lines: Iterable[Line], header: TripleHeader, report: Report
 ) -> Iterator[tuple[str, str, str]]:
+    """Each (entity, attribute, value). Broken rows go to the report."""
     (entity, attribute, value), width = header.columns, max(header.columns) + 1
     for line, cells in csv_rows(lines, header.delimiter):
         try:

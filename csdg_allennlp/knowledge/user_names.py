@@ -35,6 +35,8 @@ def index_or_list(path: StrPath) -> str | bytes:
 
 
 class UserNames:
+    """Finds the names of the user's index in raw text and among words."""
+
     def __init__(self, index: KnowledgeIndex) -> None:
         self._index = index
 
@@ -71,4 +73,5 @@ def _is_namesake(word: Word, kind: str) -> bool:
 
 
 def is_noun(word: Word) -> bool:
+    """Whether the word is tagged as a common or a proper noun."""
     return universal_tag(word.pos or "") in ("NOUN", "PROPN")

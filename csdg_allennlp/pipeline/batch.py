@@ -67,7 +67,7 @@ class Batch:
 
     @property
     def spec(self) -> ModelSpec:
-        """That of the first model, whose rules and decoder apply."""
+        """The first model's spec, whose rules and decoder apply."""
         return self.readings[0].model.spec
 
     def having(self, logits: str) -> list[Reading]:

@@ -33,7 +33,7 @@ class InputCheck:
         self._has_reported = False
 
     def admit(self, sentence: Sentence) -> None:
-        """For prediction, where each sentence stands alone. One rare tag refuses none."""
+        """Refuse a sentence to parse that lacks a layer, or has mostly tags of another set."""
         unknown = self.count_tags(sentence)
         if len(unknown) > 1 and 2 * len(unknown) > len(sentence.words):
             # A small treebank may lack some universal tags, which makes them no other tag set.
@@ -57,6 +57,7 @@ class InputCheck:
         return unknown.get("pos", [])
 
     def count_labels(self, labels: list[str]) -> None:
+        """Count the gold labels of a sentence that the model does not know."""
         self._count("labels", [label for label in labels if label not in self._labels], len(labels))
 
     def _count(self, name: str, unknown: list[str], total: int) -> None:
@@ -64,7 +65,7 @@ class InputCheck:
         self._unknown[name].update(unknown)
 
     def check_corpus(self) -> None:
-        """For evaluation, at the end of a corpus."""
+        """At the end of a corpus to score, refuse it if most of its POS tags are unknown."""
         if 2 * self._unknown["pos"].total() > self._seen["pos"]:
             raise self._foreign(self._unknown["pos"])
         self.report()
@@ -72,6 +73,7 @@ class InputCheck:
             counts.clear()
 
     def report(self) -> None:
+        """Warn, once, of the unknown tags and labels that were counted."""
         parts = [
             f"{counts.total():,} of {self._seen[name]:,} {_NAMES[name]} ({_commonest(counts)})"
             for name, counts in self._unknown.items()

@@ -5,7 +5,7 @@ from functools import cache
 
 @cache
 def usable_cores() -> int:
-    """Within the process's affinity and its container's CPU quota."""
+    """The number of cores within the process's affinity and its container's CPU quota."""
     from loky import cpu_count  # slow to import, and a short job never asks
 
     return cpu_count()

@@ -58,7 +58,7 @@ def _pair(item: Any) -> tuple[Any, Any]:
 
 
 class Parser:
-    """Safe to share between threads."""
+    """Turns text, words or records into documents. It is safe to share between threads."""
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
@@ -147,7 +147,7 @@ class _Chunk(list[Record]):
 
 
 def read_ahead(records: Iterable[Record]) -> Iterator[_Chunk]:
-    """Where the source raises, what it gave until then comes first."""
+    """The records in chunks to sort and parse. If the source raises, what it gave comes first."""
     chunk, size = _Chunk(), 0
     try:
         for record in records:

@@ -64,6 +64,7 @@ class TagSet:
         return tag in self._ids
 
     def id_of(self, word: Word) -> int:
+        """The id of the word's tag, or of its XPOS where that may stand in."""
         tag = getattr(word, self.name)
         if tag in self._ids:
             return self._ids[tag]
@@ -79,6 +80,8 @@ class TagSet:
 
 @dataclass(frozen=True)
 class ModelSpec:
+    """What a model predicts and how its scores are decoded. A bundle's manifest holds it."""
+
     # Empty for a model without arcs.
     labels: list[str]
     root_label: str
@@ -114,6 +117,7 @@ class ModelSpec:
 
     @classmethod
     def from_json(cls, record: dict[str, Any]) -> "ModelSpec":
+        """The spec in a bundle's manifest."""
         features = {name: TagSet(**tag_set) for name, tag_set in record["features"].items()}
         parts: dict[str, Any] = {"decoder": Decoder(**record["decoder"]), "features": features}
         return cls(**record | parts)

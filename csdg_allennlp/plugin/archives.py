@@ -80,6 +80,7 @@ def rebuild(bundle: Bundle, cuda_device: int = -1) -> Model:
 
 
 def open_model(path: StrPath) -> Model:
+    """The torch model of an archive or a bundle, ready to predict."""
     return open_archive(path)[0] if is_archive(path) else rebuild(Bundle(path))
 
 

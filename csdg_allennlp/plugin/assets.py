@@ -27,11 +27,15 @@ _CHINESE_TOKENIZER = "chinese_tokenizer.json"
 
 
 def is_unpacked_archive(serialization_dir: str | None) -> bool:
+    """Whether a model is being loaded from this folder, rather than trained into it."""
     return serialization_dir is not None and Path(serialization_dir, WEIGHTS).exists()
 
 
 def stored(name: str, serialization_dir: str | None, create: Callable[[], bytes]) -> bytes:
-    """Read eagerly: AllenNLP deletes an unpacked archive once it has loaded."""
+    """The asset of this name, which `create` makes the first time.
+
+    It is read at once, since AllenNLP deletes an unpacked archive after loading.
+    """
     if serialization_dir is None:
         return create()
     path = Path(serialization_dir, "assets", name)
@@ -58,7 +62,7 @@ def local_path(location: str) -> str:
 
 
 def archive_member(path: StrPath, name: str) -> bytes | None:
-    """It reads no further than that member."""
+    """The content of one file in an archive, or None. It reads no further than that file."""
     with tarfile.open(path, "r|gz") as archive:
         found = (archive.extractfile(one) for one in archive if Path(one.name) == Path(name))
         return file.read() if (file := next(found, None)) else None
@@ -79,6 +83,8 @@ def _inside_model(path: str, name: str) -> bytes | None:
 
 
 def stored_file(name: str, serialization_dir: str | None, location: str) -> bytes:
+    """The asset of this name: the file at `location`, or the one inside the model there."""
+
     def read() -> bytes:
         path = local_path(location)
         with open_input(path) as file:
@@ -120,6 +126,7 @@ def transformer_description(model_name: str, serialization_dir: str | None) -> d
 def piece_tokenizer(
     model_name: str, chinese: bool, serialization_dir: str | None, simplify: bool = False
 ) -> PieceTokenizer:
+    """The tokenizer of a transformer, with the normalisation that the options ask for."""
     description = transformer_description(model_name, serialization_dir)
 
     def normalized() -> bytes:

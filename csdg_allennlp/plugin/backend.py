@@ -15,6 +15,7 @@ _SIGNS = {"encode": "states", "tag": "word_states", "score_arcs": "arcs"}
 
 
 def to_arrays(values: Mapping[str, torch.Tensor]) -> Values:
+    """The tensors as NumPy arrays, with floats in fp32."""
     return {
         name: (one.float() if one.is_floating_point() else one).detach().cpu().numpy()
         for name, one in values.items()
@@ -23,6 +24,8 @@ def to_arrays(values: Mapping[str, torch.Tensor]) -> Values:
 
 @dataclass
 class TorchNetwork:
+    """Runs the stages of a torch model, on its device and at its precision."""
+
     model: BaseModel
 
     def __call__(self, stage: str, values: Mapping[str, np.ndarray]) -> Values:
@@ -30,6 +33,7 @@ class TorchNetwork:
         return self.call(getattr(self.model.network, stage), **inputs)
 
     def call(self, method: Any, **arrays: np.ndarray) -> Values:
+        """Call any method of the model with arrays for its tensors."""
         tensors = {key: torch.from_numpy(one).to(self.model.device) for key, one in arrays.items()}
         with torch.no_grad(), self.model.autocast():
             return to_arrays(method(**tensors))

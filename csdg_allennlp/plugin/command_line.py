@@ -10,7 +10,7 @@ from csdg_allennlp.pipeline.cores import usable_cores
 
 
 def is_allennlp_command() -> bool:
-    """As a script, as `python -m allennlp`, or as a distributed worker of either."""
+    """Whether this process is `allennlp`, `python -m allennlp`, or a worker of either."""
     spec = getattr(sys.modules["__main__"], "__spec__", None)
     return "allennlp.__main__" in {*sys.modules, spec and spec.name}
 
@@ -24,6 +24,7 @@ def keep_within_quota() -> None:
 
 
 def prepare_command() -> None:
+    """Set up the process of an `allennlp` command: its threads, its messages and its caches."""
     keep_within_quota()
     _hide_input_tracebacks()
     if sys.argv[1:2] == ["train"]:

@@ -10,6 +10,7 @@ _FILES = ("model_name", "index", "typer")
 
 
 def read_config(path: str, overrides: str) -> dict[str, Any]:
+    """A jsonnet file, evaluated with overrides as `allennlp train` takes them."""
     try:
         return Params.from_file(path, overrides).as_dict(quiet=True)
     except (RuntimeError, ValueError) as error:

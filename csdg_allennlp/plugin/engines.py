@@ -34,6 +34,7 @@ class InstanceEngine:
     reader: SentenceReader
 
     def prepare(self, sentence: Sentence) -> Instance:
+        """Check a sentence and index its words, or raise `InputError`."""
         self.steps.model.check.admit(sentence)
         instance = Instance(self.reader.input_fields(sentence))
         self.reader.apply_token_indexers(instance)
@@ -44,6 +45,7 @@ class InstanceEngine:
         """Prepared sentences have their words."""
 
     def parse(self, prepared: Sequence[Instance]) -> None:
+        """Fill in the arcs of the prepared sentences."""
         model = self.model
         lengths = [len(instance["tokens"]) for instance in prepared]
         for indices in length_batches(lengths, batch_budget(model)):
@@ -55,6 +57,7 @@ class InstanceEngine:
 
 
 def batch_budget(model: ParserModel) -> int:
+    """How many pieces or words a batch may have on the model's device."""
     return _GPU_BATCH if model.device.type == "cuda" else _CPU_BATCH
 
 

@@ -18,6 +18,7 @@ from csdg_allennlp.text.pieces import through_windows
 
 
 def lone_transformer(embedder: TextFieldEmbedder) -> SubwordEmbedder | None:
+    """The embedder's transformer, if it has that and nothing else."""
     own = [one for one in embedder.children() if isinstance(one, TokenEmbedder)]
     return own[0] if len(own) == 1 and isinstance(own[0], SubwordEmbedder) else None
 
@@ -51,17 +52,21 @@ class ParserNetwork(nn.Module):
 
     @property
     def subwords(self) -> SubwordEmbedder | None:
+        """The lone transformer, without which `encode` and `tag` cannot run."""
         return None if self.treebank else lone_transformer(self.embedder)
 
     def named_heads(self) -> dict[str, Head]:
+        """All heads by name, those of other conventions too."""
         return {name: head for name, head in self.heads.items() if isinstance(head, Head)}
 
     def main_heads(self, reads: str) -> list[Head]:
+        """The heads of the main convention that read this value, in the order that they run."""
         heads = self.named_heads().values()
         return [head for head in heads if head.reads == reads and not head.convention]
 
     @property
     def arc_head(self) -> ArcHead | None:
+        """The head for graphs or trees, if there is one."""
         return next((one for one in self.main_heads("encoded") if isinstance(one, ArcHead)), None)
 
     def input_columns(self) -> dict[str, slice]:
@@ -82,14 +87,17 @@ class ParserNetwork(nn.Module):
         return values
 
     def encode(self, piece_ids: Tensor, piece_mask: Tensor) -> Values:
+        """The first stage: the states of pieces, and the logits of words and names."""
         assert self.subwords
         return self._with_heads("states", self.subwords.encode(piece_ids, piece_mask)[:, 1:-1])
 
     def tag(self, states: Tensor, offsets: Tensor) -> Values:
+        """The second stage: the states of words, and the logits of their tags."""
         assert self.subwords
         return self._with_heads("word_states", self.subwords.pool(states, offsets))
 
     def embed(self, tokens: TextFieldTensors, treebank: Tensor | None = None) -> Values:
+        """The states of words from any embedders, and the logits of their tags."""
         words = self.embedder(tokens)
         if self.treebank and treebank is not None:
             vectors = self.treebank(treebank.clamp(min=UNKNOWN))
@@ -97,6 +105,7 @@ class ParserNetwork(nn.Module):
         return self._with_heads("word_states", words)
 
     def score_arcs(self, word_states: Tensor, word_mask: Tensor, **ids: Tensor) -> Values:
+        """The third stage: the logits of arcs and events. `ids` has each feature's tags."""
         assert self.encoder
         parts = [self.projection(word_states) if self.projection else word_states]
         parts += [feature(ids[f"{name}_ids"]) for name, feature in self.features.items()]
@@ -104,10 +113,12 @@ class ParserNetwork(nn.Module):
         return self._with_heads("encoded", encoded, word_states=word_states)
 
     def score_labels(self, dependents: Tensor, heads: Tensor) -> Values:
+        """The last stage: the label logits of pairs of vectors."""
         assert self.arc_head
         return {"labels": self.arc_head.label_scorer(dependents, heads)}
 
     def run(self, stage: str, values: Mapping[str, Tensor]) -> Values:
+        """Run the stage of this name on those of the values that it takes."""
         return getattr(self, stage)(**{key: values[key] for key in STAGES[stage] if key in values})
 
     def forward(

@@ -11,6 +11,7 @@ _BASIC_PLANE = range(0xD800)  # up to the surrogates; characters beyond are in n
 
 
 def simplify_script(tokenizer: Tokenizer) -> None:
+    """Make the tokenizer read each traditional character as its simplified one."""
     sentencepiece.set_min_log_level(_WARNINGS)
     forms = [(old, new) for old in map(chr, _BASIC_PLANE) if (new := simplified(old)) != old]
     rules = sentencepiece.SentencePieceNormalizer(norm_map=forms).serialized_normalizer_spec()

@@ -15,6 +15,8 @@ from csdg_allennlp.plugin.models.entity_typer import EntityTyper
 
 @dataclass
 class TorchEmbedding:
+    """A typer's encoder, as a function from arrays of pieces to vectors."""
+
     model: EntityTyper
 
     def __call__(self, ids: np.ndarray, mask: np.ndarray) -> np.ndarray:
@@ -23,6 +25,7 @@ class TorchEmbedding:
 
 
 def typer_for(model: Model, reader: DatasetReader) -> Typer:
+    """The typer of an archive's model and reader."""
     if not isinstance(model, EntityTyper) or not isinstance(reader, TypedEntitiesReader):
         raise InputError("the archive holds no entity_typer")
     return Typer(reader.tokenizer, TorchEmbedding(model), model.templates)

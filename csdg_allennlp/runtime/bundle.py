@@ -57,6 +57,7 @@ def is_archive(source: StrPath | io.BytesIO) -> bool:
 
 
 def write_bundle(path: StrPath, manifest: dict[str, Any], files: Mapping[str, bytes]) -> int:
+    """Write the manifest and the files as a bundle, and return its size in bytes."""
     header = json.dumps({"format_version": FORMAT_VERSION} | manifest, ensure_ascii=False)
     packed = io.BytesIO()  # zipfile seeks, which an output stream may not
     with zipfile.ZipFile(packed, "w") as bundle:
@@ -67,6 +68,8 @@ def write_bundle(path: StrPath, manifest: dict[str, Any], files: Mapping[str, by
 
 
 class Bundle:
+    """A bundle that is open for reading. One that is damaged or too new raises `InputError`."""
+
     def __init__(self, source: StrPath | io.BytesIO) -> None:
         self._source = source
         self.name = "the typer" if isinstance(source, io.BytesIO) else os.fspath(source)
@@ -92,10 +95,12 @@ class Bundle:
         return name in self._names
 
     def read(self, name: str) -> bytes:
+        """The content of one of its files."""
         with self._reading(), zipfile.ZipFile(self._source) as files:
             return files.read(name)
 
     def graphs(self) -> dict[str, bytes]:
+        """The ONNX graph of each stage that it has."""
         return {stage: self.read(f"{stage}.onnx") for stage in STAGES if f"{stage}.onnx" in self}
 
     def config(self) -> dict[str, Any]:
@@ -106,6 +111,7 @@ class Bundle:
         return json.loads(self.read("config.json"))
 
     def tokenizer(self) -> PieceTokenizer:
+        """The tokenizer that its model was trained with."""
         return PieceTokenizer(self.read("tokenizer.json").decode(), self._manifest["unknown_id"])
 
     def _network(self, graphs: Mapping[str, bytes]) -> Network:
@@ -113,6 +119,7 @@ class Bundle:
         return Format1Network(network, self.spec) if self._version == 1 else network
 
     def typer(self) -> Typer | None:
+        """The entity typer of its knowledge source, if it has one."""
         if not (entry := self._manifest.get("knowledge", {}).get("typer")):
             return None
         graph = self.read("typer/embed.onnx")
@@ -124,6 +131,7 @@ class Bundle:
         )
 
     def annotator(self) -> Annotator | None:
+        """Its knowledge source, if it has one."""
         if not (settings := self._manifest.get("knowledge")):
             return None
         index = KnowledgeIndex(self.read("knowledge.index"))

@@ -20,6 +20,8 @@ _SIGNATURES = {
 
 @dataclass
 class Format1Network:
+    """Answers today's stages from the graphs of format 1."""
+
     graphs: Network
     spec: ModelSpec
 

@@ -16,7 +16,7 @@ _GIVE_BACK.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
 
 
 class OnnxNetwork:
-    """Each graph runs on one thread. The engine runs several batches at once."""
+    """Runs each stage's graph on one thread. The engine runs several batches at once."""
 
     def __init__(self, graphs: Mapping[str, bytes]) -> None:
         options = onnxruntime.SessionOptions()

@@ -34,6 +34,7 @@ def _arcs_by_word(sentence: Sentence, punctuation: bool) -> dict[_Span, set[tupl
 
 
 def graph_counts(gold: Sentence, predicted: Sentence, punctuation: bool = False) -> Counts:
+    """The counts behind the official metrics, for one sentence."""
     gold_arcs, predicted_arcs = (_arcs_by_word(side, punctuation) for side in (gold, predicted))
     counts = Counter(sentences=1, LM=1, UM=1)
     for word in gold_arcs.keys() | predicted_arcs.keys():
@@ -56,6 +57,7 @@ def _f_score(counts: Counts, scope: str) -> float:
 
 
 def graph_metrics(counts: Counts) -> dict[str, float]:
+    """The official metrics in percent, from summed `graph_counts`."""
     metrics = {}
     for kind in "LU":
         metrics[f"{kind}P"] = _percent(counts[f"{kind}_correct"], counts[f"{kind}_predicted"])
@@ -119,7 +121,10 @@ def span_metrics(counts: Counts) -> dict[str, float]:
 def layer_counts(
     gold: Sentence, given: Sentence, raw: Sentence | None, entity_types: Container[str]
 ) -> Counts:
-    """Of each layer that the gold has. `given` was parsed from its words, `raw` from its text."""
+    """The counts of each layer that the gold has.
+
+    `given` was parsed from the gold's words, and `raw` from its text.
+    """
     counts = graph_counts(gold, given) if gold.has_arcs else Counts()
     if gold.marks_events and given.marks_events:
         counts.update(event_counts(gold, raw or given))
@@ -135,6 +140,7 @@ def layer_counts(
 
 
 def layer_metrics(counts: Counts) -> dict[str, float]:
+    """The metrics of each layer, from summed `layer_counts`."""
     metrics = graph_metrics(counts) if counts["sentences"] else {}
     if counts["raw_sentences"]:
         metrics["raw_LF"] = _f_score(counts, "raw_L")
@@ -142,7 +148,7 @@ def layer_metrics(counts: Counts) -> dict[str, float]:
 
 
 def tree_counts(gold: Sentence, predicted: Sentence) -> Counts:
-    """As the UD scorer counts: punctuation is scored, and label subtypes are not."""
+    """The counts behind UAS and LAS. As in UD, punctuation counts and subtypes do not."""
     counts = Counter(words=len(gold.words))
     for gold_word, word in zip(gold.words, predicted.words, strict=True):
         expected, found = gold_word.tree_arc, word.tree_arc
@@ -153,12 +159,14 @@ def tree_counts(gold: Sentence, predicted: Sentence) -> Counts:
 
 
 def tree_metrics(counts: Counts) -> dict[str, float]:
+    """UAS and LAS in percent, from summed `tree_counts`."""
     return {key: _percent(counts[key], counts["words"]) for key in ("UAS", "LAS")}
 
 
 def total(
     count: Callable[[Sentence, Sentence], Counts], pairs: Iterable[tuple[Sentence, Sentence]]
 ) -> Counts:
+    """The sum of a function's counts over (gold, predicted) pairs."""
     counts: Counts = Counter()
     for gold, predicted in pairs:
         counts.update(count(gold, predicted))

@@ -40,11 +40,13 @@ def pad(rows: Sequence[Sequence[int]], width: int = 0) -> np.ndarray:
 
 
 def pad_with_mask(rows: Sequence[Sequence[int]]) -> tuple[np.ndarray, np.ndarray]:
+    """The rows as one padded array, and which of its cells are no padding."""
     padded = pad(rows)
     return padded, np.arange(padded.shape[1]) < np.array([len(row) for row in rows])[:, None]
 
 
 def chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    """The items in lists of `size`. The last may be shorter."""
     iterator = iter(items)
     while chunk := list(itertools.islice(iterator, size)):
         yield chunk

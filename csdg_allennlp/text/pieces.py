@@ -37,12 +37,16 @@ def normalize_for_chinese(tokenizer: Tokenizer) -> None:
 
 
 class Pieces(NamedTuple):
+    """The ids of the word pieces of some words."""
+
     ids: list[int]
     # Word i has the pieces from bounds[i] up to bounds[i + 1].
     bounds: list[int]
 
 
 class PieceTokenizer:
+    """Cuts words into pieces, and remembers those of the latest words."""
+
     def __init__(self, tokenizer_json: str, unknown_id: int) -> None:
         self.json, self.unknown_id = tokenizer_json, unknown_id
         self._tokenizer = Tokenizer.from_str(tokenizer_json)

@@ -9,6 +9,8 @@ from csdg_allennlp.text.segmentation import Span, unit_spans
 
 
 class Units(NamedTuple):
+    """The characters of each unit of a sentence, and the units' pieces."""
+
     spans: Sequence[Span]
     pieces: Pieces
 

@@ -19,6 +19,7 @@ from csdg_allennlp.apps._spacy.tokenizer import Tokenizer
     assigns=["token.tag", "token.pos", "token.head", "token.dep", "doc.ents", "token._.csdg_arcs"],
 )
 def make_component(nlp: Language, name: str, model: str | None, threads: int | None) -> Component:
+    """The component that `nlp.add_pipe("csdg")` adds."""
     return Component(nlp, name, model, threads)
 
 
@@ -30,5 +31,6 @@ def make_tokenizer(
     force_dictionary: bool = False,
     threads: int | None = None,
 ) -> Callable[[Language], Tokenizer]:
+    """The factory of our tokenizer. Its options are those of `csdg_allennlp.load`."""
     files = {"model": model, "dictionary": dictionary, "kb": kb}
     return lambda nlp: Tokenizer(nlp, files, force_dictionary=force_dictionary, threads=threads)

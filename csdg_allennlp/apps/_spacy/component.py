@@ -39,9 +39,11 @@ class Component(StoredModel):
             tokenizer.options["threads"] = tokenizer.options["threads"] or threads
 
     def set_error_handler(self, handler: Callable[..., Any]) -> None:
+        """Set what `pipe` calls for a Doc that cannot be parsed, as spaCy's components allow."""
         self._on_error = handler
 
     def get_error_handler(self) -> Callable[..., Any]:
+        """The function that `pipe` calls for a Doc that cannot be parsed."""
         return self._on_error
 
     def __call__(self, doc: Doc) -> Doc:
@@ -51,6 +53,7 @@ class Component(StoredModel):
         return doc
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = _DOCS_AT_ONCE) -> Iterator[Doc]:
+        """Annotate the Docs in batches, and yield them in order."""
         docs = iter(docs)
         # Docs that the tokenizer has parsed need no batch, and are passed on at once.
         for first in docs:

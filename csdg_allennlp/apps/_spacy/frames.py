@@ -9,6 +9,8 @@ from csdg_allennlp.apps._spacy.graph import arcs_into, event_layer_of
 
 
 class SpanRole(NamedTuple):
+    """A `Role` whose phrase is a span of the Doc."""
+
     # Its `label_` is the role's.
     span: Span
     confidence: float | None
@@ -16,6 +18,8 @@ class SpanRole(NamedTuple):
 
 
 class SpanFrame(NamedTuple):
+    """A `Frame` whose words and phrases are spans of the Doc."""
+
     predicate: Span
     negated: bool
     modals: list[Span]
@@ -26,7 +30,7 @@ class SpanFrame(NamedTuple):
 
 
 def _frames(own: Any) -> list[SpanFrame]:
-    """Of a Doc, or of the sentences that a span touches."""
+    """The frames of a Doc, or of the sentences that a span touches."""
     return [frame for sentence in own.sents for frame in _sentence_frames(sentence)]
 
 

@@ -54,7 +54,10 @@ def _token_at(doc: Doc, character: int) -> Token | None:
 
 
 def arcs_into(token: Token) -> list[tuple[Token | None, str, float | None, float | None]]:
-    """With probability and confidence. Those inside a merged token, or out of the Doc, go."""
+    """A token's heads, each with label, probability and confidence.
+
+    Arcs inside a merged token, or out of the Doc, are left out.
+    """
     doc, inside = token.doc, range(token.idx, token.idx + len(token))
     stored = [(at, arcs) for at in inside if (arcs := doc.user_data.get(_key(at))) is not None]
     if not stored and token.dep and not token.is_space:

@@ -14,12 +14,15 @@ if TYPE_CHECKING:
 
 
 class StoredModel:
+    """What the tokenizer and the component share: a parser that loads when first needed."""
+
     def __init__(self, files: dict[str, str | None], **options: Any) -> None:
         """`files` has the model, and any other file that `load` takes."""
         self.files, self.options = files, options
 
     @cached_property
     def parser(self) -> Parser:
+        """The parser, loaded on first use."""
         others: Any = {name: path for name, path in self.files.items() if path and name != "model"}
         return load(self.files["model"], **others, **self.options)
 
@@ -27,6 +30,7 @@ class StoredModel:
         return {key: value for key, value in self.__dict__.items() if key != "parser"}
 
     def to_disk(self, path: str | Path, **kwargs: Any) -> None:
+        """Copy the model and the lists into the pipeline's folder."""
         Path(path).mkdir(parents=True, exist_ok=True)
         for name, source in self.files.items():
             target = Path(path, name)
@@ -36,6 +40,7 @@ class StoredModel:
                 shutil.copyfile(source, target)
 
     def from_disk(self, path: str | Path, **kwargs: Any) -> StoredModel:
+        """Use the copies in the pipeline's folder from now on."""
         for name in self.files:
             if Path(path, name).exists():
                 self.files[name] = str(Path(path, name).resolve())
@@ -43,7 +48,9 @@ class StoredModel:
         return self
 
     def to_bytes(self, **kwargs: Any) -> bytes:
+        """Nothing is stored in a pipeline's bytes."""
         return b""  # the config names the files
 
     def from_bytes(self, data: bytes, **kwargs: Any) -> StoredModel:
+        """Nothing is read from a pipeline's bytes."""
         return self

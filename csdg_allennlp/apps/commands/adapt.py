@@ -19,6 +19,7 @@ from csdg_allennlp.jobs.reporting import log, progress
 
 
 def add_commands(commands: options.Commands) -> None:
+    """Declare `finetune` and `teach`."""
     parser = options.command(commands, "finetune", finetune)
     parser.add_argument(
         "train", nargs="+", type=InputPath, metavar="TRAIN", help="words, tags, names or graphs"

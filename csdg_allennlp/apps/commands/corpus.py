@@ -15,6 +15,7 @@ from csdg_allennlp.scoring import metrics as scoring
 
 
 def add_commands(commands: options.Commands) -> None:
+    """Declare `score` and `convert`."""
     parser = options.command(commands, "score", score)
     parser.add_argument("gold", type=InputPath, metavar="GOLD")
     parser.add_argument(

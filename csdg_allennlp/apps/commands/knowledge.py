@@ -34,6 +34,7 @@ class _Source(InputPath):
 
 
 def add_commands(commands: options.Commands) -> None:
+    """Declare `kb build` and `annotate`."""
     kb = commands.add_parser("kb", help="Index a knowledge base.")
     parser = options.command(kb.add_subparsers(required=True, metavar="COMMAND"), "build", build)
     parser.add_argument(

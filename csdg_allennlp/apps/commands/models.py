@@ -13,6 +13,7 @@ from csdg_allennlp.jobs.reporting import log
 
 
 def add_commands(commands: options.Commands) -> None:
+    """Declare `export`, `experiment` and `init`."""
     parser = options.command(commands, "export", export)
     parser.add_argument("archive", type=InputPath, metavar="ARCHIVE")
     parser.add_argument("-o", dest="out", metavar="BUNDLE", required=True)

@@ -14,22 +14,26 @@ Commands = argparse._SubParsersAction
 
 
 def command(commands: Commands, name: str, run: Callable[..., Any]) -> argparse.ArgumentParser:
+    """The parser of a new command. The docstring of `run` is its help."""
     parser = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
     parser.set_defaults(run=run)
     return parser
 
 
 def positive(text: str) -> int:
+    """An argument as a whole number from 1 up."""
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a positive whole number")
     return int(text)
 
 
 def add_encoding(parser: argparse.ArgumentParser) -> None:
+    """Add `--encoding`."""
     parser.add_argument("--encoding", help="of the input, if not UTF-8, UTF-16, GB18030 or Big5")
 
 
 def add_file_in_and_out(parser: argparse.ArgumentParser) -> None:
+    """Add FILE, `-o` and `--encoding`."""
     parser.add_argument(
         "file",
         nargs="?",
@@ -43,16 +47,19 @@ def add_file_in_and_out(parser: argparse.ArgumentParser) -> None:
 
 
 def add_cuda_device(parser: argparse.ArgumentParser) -> None:
+    """Add `--cuda-device`."""
     parser.add_argument("--cuda-device", type=int, default=-1, help="run on this GPU")
 
 
 def add_model_path(parser: argparse.ArgumentParser) -> None:
+    """Add `--model` alone."""
     parser.add_argument(
         "--model", type=InputPath, help="a bundle or a model.tar.gz; default: the built-in model"
     )
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:
+    """Add `--model`, and the options that `recipe` reads with it."""
     add_model_path(parser)
     parser.add_argument(
         "--dictionary", type=InputPath, metavar="FILE", help="words to keep whole, one a line"
@@ -72,6 +79,7 @@ def add_model(parser: argparse.ArgumentParser) -> None:
 
 
 def recipe(args: argparse.Namespace) -> "Recipe":
+    """What the options of `add_model` say that a parser is to be made from."""
     from csdg_allennlp.loading import Recipe
 
     lists = args.dictionary or (), args.force_dictionary, args.kb
@@ -79,6 +87,7 @@ def recipe(args: argparse.Namespace) -> "Recipe":
 
 
 def parser(args: argparse.Namespace) -> "Parser":
+    """The parser that the options of `add_model` ask for."""
     from csdg_allennlp.pipeline.parser import Parser
 
     return Parser(recipe(args).engine())

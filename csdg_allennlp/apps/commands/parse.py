@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 
 def add_commands(commands: options.Commands) -> None:
+    """Declare `parse` and `serve`."""
     parser = options.command(commands, "parse", parse)
     parser.add_argument(
         "files",

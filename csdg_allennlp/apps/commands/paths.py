@@ -12,6 +12,7 @@ class InputPath(str):
     """The `type` of every argument that names a file to read, which no output may replace."""
 
     def files(self) -> list[str]:
+        """The files that the argument names."""
         return expand(self)
 
 
@@ -22,6 +23,7 @@ def expand(pattern: str) -> list[str]:
 
 
 def expand_all(patterns: Iterable[str]) -> list[str]:
+    """The files that the patterns name, in order."""
     return [path for pattern in patterns for path in expand(pattern)]
 
 
@@ -43,6 +45,7 @@ def _is_loop(path: str) -> bool:
 
 
 def protect_inputs(args: argparse.Namespace) -> None:
+    """Refuse a command whose output is one of the files that it reads."""
     values = [one for v in vars(args).values() for one in (v if isinstance(v, list) else [v])]
     paths = [path for one in values if isinstance(one, InputPath) for path in one.files()]
     if getattr(args, "text", None) is not None:

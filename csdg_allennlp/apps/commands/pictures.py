@@ -14,6 +14,7 @@ from csdg_allennlp.scoring.metrics import paired
 
 
 def add_commands(commands: options.Commands) -> None:
+    """Declare `draw` and `plot`."""
     parser = options.command(commands, "draw", draw)
     options.add_file_in_and_out(parser)
     parser.add_argument("--text", help="parse and draw this instead of a parsed file")

@@ -22,6 +22,7 @@ _HELP = {
 
 
 def add_commands(commands: options.Commands) -> None:
+    """Declare `search`."""
     parser = options.command(commands, "search", search)
     parser.add_argument("files", nargs="+", type=InputPath, metavar="FILE", help="parsed already")
     for name in CONDITIONS:

@@ -46,6 +46,7 @@ def _pairs(engine: GraphEngine, gold: list[Sentence]) -> list[tuple[Sentence, Se
 
 
 def measure(folder: Path, tests: dict[str, str]) -> dict[str, Any]:
+    """A run's counts for each test sentence, its dev LF by threshold, and its epochs' scores."""
     config = json.loads((folder / "config.json").read_bytes())
     device = config["trainer"].get("cuda_device", -1)
     model, reader = open_archive(folder / "training" / "model.tar.gz", device)

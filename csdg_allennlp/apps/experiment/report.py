@@ -66,6 +66,7 @@ def _correlation(runs: Sequence[dict[str, Any]]) -> str:
 
 
 def report(results: Results, compare: Sequence[str] | None) -> str:
+    """The tables of scores, thresholds and significance. `compare` names two variants."""
     first, *others = results
     everything = [run for runs in results.values() for run in runs]
     domains, sweep = list(everything[0]["counts"]), everything[0]["sweep"]

@@ -22,12 +22,15 @@ _MEASURE = "csdg_allennlp.apps.experiment._measure"
 
 @dataclass(frozen=True)
 class Run:
+    """One variant at one seed, with a folder of its own."""
+
     variant: str
     folder: Path
     config: dict[str, Any]
     tests: dict[str, str]
 
     def finish(self) -> dict[str, Any]:
+        """Train and measure, unless that is done already, and return the results."""
         config, training = self.folder / "config.json", self.folder / "training"
         if not (self.folder / "trained").exists():
             log(f"training {self.folder}")
@@ -58,6 +61,7 @@ def plan_runs(
     seeds: Sequence[int],
     tests: dict[str, str],
 ) -> list[Run]:
+    """A run for each variant and seed. A bad config or test file is refused now."""
     from csdg_allennlp.plugin.configs import read_config
 
     base = read_config(config_path, overrides)
@@ -84,6 +88,7 @@ def plan_runs(
 
 
 def run_all(runs: Sequence[Run], jobs: int) -> Results:
+    """Finish the runs, `jobs` at a time, and return their results."""
     results: Results = {}
     with ThreadPoolExecutor(jobs) as pool:
         for run, result in zip(runs, pool.map(Run.finish, runs), strict=True):

@@ -33,6 +33,7 @@ _LEAST_STEPS = 16  # in an epoch
 
 
 def default_epochs(sentences: int) -> int:
+    """The number of epochs for a corpus of so many sentences."""
     return min(max(round(_SENTENCES_SEEN / sentences), _FEWEST_EPOCHS), _MOST_EPOCHS)
 
 
@@ -44,7 +45,7 @@ def batch_tokens(sentences: Sequence[Sentence]) -> int:
 def validation_metrics(
     train: Sequence[Sentence], dev: Sequence[Sentence], spec: ModelSpec
 ) -> list[str]:
-    """Those whose sum picks the best epoch."""
+    """The metrics whose sum picks the best epoch: one for each layer that both sides mark."""
     layers = {
         "LF": lambda sentence: sentence.has_arcs,
         "POS": lambda sentence: any(word.pos for word in sentence.words),
@@ -57,5 +58,6 @@ def validation_metrics(
 
 
 def config_text(stored: dict[str, Any], **settings: Any) -> str:
+    """The config that fine-tunes the model whose own config is `stored`."""
     literals = {name: json.dumps(value, ensure_ascii=False) for name, value in settings.items()}
     return _TEMPLATE.format(stored=json.dumps(stored, indent=2, ensure_ascii=False), **literals)

@@ -22,6 +22,8 @@ _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.1, 500
 
 @dataclass
 class Corpus:
+    """The sentences of one file, and the types of names that it marks."""
+
     sentences: list[Sentence]
     entity_types: frozenset[str]
 
@@ -51,7 +53,7 @@ class Corpus:
         return Corpus(held, marked_types(held))
 
     def taught_by(self, engine: GraphEngine) -> "Corpus":
-        """With the model's answers for the tasks that the corpus lacks, so that it keeps them."""
+        """A copy with the model's answers for the tasks that it lacks, so that none is lost."""
         if not engine.steps.model.spec.segments:
             return self
         parser = teachers([engine], self.entity_types)
@@ -59,6 +61,7 @@ class Corpus:
         return Corpus(sentences, marked_types(sentences))
 
     def write(self, path: Path) -> str:
+        """Store the sentences with their soft targets, and return the file's full path."""
         with open_output(path) as stream:
             stream.writelines(map(format_targets, self.sentences))
         return str(path.resolve())

@@ -67,7 +67,7 @@ def _texts(characters: int) -> Iterator[str]:
 
 
 def rehearsal(engine: GraphEngine, characters: int) -> list[Sentence]:
-    """With the model's own probabilities of names, and no other layer."""
+    """Invented sentences with the model's own probabilities of names, and no other layer."""
     model = engine.steps.model
     without_arcs = replace(model, spec=replace(model.spec, labels=[], finds_events=False))
     taught = teachers([replace(engine, steps=Steps([without_arcs]))]).parse_records(

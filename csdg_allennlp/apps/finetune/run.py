@@ -47,11 +47,12 @@ def _engine(model: str | Path) -> GraphEngine:
 
 
 def work_folder(out: Path) -> Path:
+    """The folder beside a new bundle that holds its config, data and log."""
     return out.with_name(f"{out.name}.training")
 
 
 def check_paths(out: Path, inputs: Sequence[Path]) -> None:
-    """Before any training: the bundle is a file, and the work folder is ours to rewrite."""
+    """Refuse a bundle that is no file, and an input inside the work folder."""
     if is_stream(os.fspath(out)):
         raise InputError("name a file for the new model", os.fspath(out))
     for path in inputs:
@@ -67,7 +68,7 @@ def finetune(
     epochs: int | None,
     cuda_device: int,
 ) -> str:
-    """Return a table of the dev scores before and after."""
+    """Train from `model` and write the bundle `out`. Return a table of the dev scores."""
     from csdg_allennlp.plugin.archives import stored_config
     from csdg_allennlp.plugin.configs import with_files_from
     from csdg_allennlp.plugin.export.bundles import export_archive
@@ -106,7 +107,10 @@ def finetune(
 def _rehearsal_paths(
     engine: GraphEngine, train: Sequence[Corpus], epochs: int, work: Path
 ) -> list[dict[str, Any]]:
-    """None where the corpora mark a type of the model's, whose habits are then the user's."""
+    """The data path of a rehearsal of names, if one is needed.
+
+    It is not where the corpora mark one of the model's types: the user's habits then apply.
+    """
     own_types = engine.steps.model.spec.name_types
     if not own_types or any(own_types & corpus.entity_types for corpus in train):
         return []

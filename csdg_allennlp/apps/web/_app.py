@@ -44,6 +44,8 @@ class ParseRequest(BaseModel):
 
 
 class Head(BaseModel):
+    """An arc into a word. `head` is a word id, or 0 for the root."""
+
     head: int
     label: str
     probability: float | None
@@ -51,6 +53,8 @@ class Head(BaseModel):
 
 
 class ParsedWord(BaseModel):
+    """A word. A predicate has its modality in `event`."""
+
     id: int
     form: str
     start: int
@@ -58,9 +62,14 @@ class ParsedWord(BaseModel):
     pos: str | None
     knowledge: str | None
     heads: list[Head]
+    event: str | None = None
+    negated: bool = False
+    understood: list[Head] = []
 
 
 class Name(BaseModel):
+    """An entity. `start` and `end` index the sentence's text."""
+
     text: str
     type: str
     start: int
@@ -68,20 +77,27 @@ class Name(BaseModel):
 
 
 class ParsedSentence(BaseModel):
+    """A sentence. `offset` is where it starts in the request's text."""
+
     text: str
     offset: int
     words: list[ParsedWord]
     entities: list[Name] | None = None
+    marks_events: bool = False
     meta: dict[str, Any] | None = None
 
 
 class ParsedText(BaseModel):
+    """The answer to a request."""
+
     text: str
     sentences: list[ParsedSentence]
     meta: dict[str, Any] | None = None
 
 
 class Problem(BaseModel):
+    """Why a request was refused."""
+
     detail: str
 
 
@@ -110,6 +126,7 @@ def _document(request: ParseRequest, kind: str, join_lines: bool) -> Document:
 
 
 def create_app(parser: Parser, max_requests: int = MAX_REQUESTS) -> FastAPI:
+    """The application that serves the page and the API with this parser."""
     # FastAPI's own documentation pages load scripts from outside.
     app = FastAPI(title="csdg", version=__version__, docs_url=None, redoc_url=None)
     app.add_middleware(Limits, max_requests=max_requests)

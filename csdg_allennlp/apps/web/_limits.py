@@ -11,6 +11,8 @@ _BODY_SECONDS = 30
 
 
 class Limits:
+    """ASGI middleware that refuses a body that is too large or slow, and requests past a number."""
+
     def __init__(self, app: ASGIApp, max_requests: int) -> None:
         self._app, self._free = app, max_requests
 

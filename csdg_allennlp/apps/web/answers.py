@@ -17,6 +17,7 @@ MEDIA_TYPES |= dict.fromkeys(TABLES, "text/csv")
 
 
 def render(output: str, document: Document) -> bytes:
+    """The body of the response, in the format that `output` names."""
     if output == "html":
         return "".join(map(draw_figure, document)).encode()
     if output in ("json", "page"):

@@ -20,6 +20,7 @@ class Batcher:
         self._turn = asyncio.Lock()
 
     async def parse(self, item: Document, render: Render) -> bytes:
+        """Parse a document in the next batch, and return what `render` makes of it."""
         answer: asyncio.Future[bytes | InputError] = asyncio.get_running_loop().create_future()
         self._waiting.append((item, render, answer))
         if len(self._waiting) == 1:

@@ -78,6 +78,6 @@ def _add_listed_tags(sentence: Sentence, batch: Batch) -> None:
 
 
 def _targets(units: Sequence[Span], logits: np.ndarray, chosen: np.ndarray) -> list[list[Any]]:
-    """Where a rule overrode the teachers, it is sure."""
+    """Each unit's probability of a word start. A rule that overrode the teachers is sure."""
     shares = np.where(chosen == (logits > 0), sigmoid(logits), chosen).round(3).tolist()
     return [[start, share] for (start, _), share in zip(units, shares, strict=True)]

@@ -15,6 +15,8 @@ LOADER_OPTIONS = ("weight", "stream")
 
 @dataclass(frozen=True)
 class CorpusFile:
+    """One file of a data path, with the options of the corpus that it is in."""
+
     path: str = ""
     treebank: str | None = None
     format: str | None = None
@@ -22,15 +24,18 @@ class CorpusFile:
     convention: str | Mapping[str, str] = ""
 
     def convention_of(self, task: str) -> str:
+        """The name of its convention for a task. The main one is empty."""
         own = self.convention
         return own if isinstance(own, str) else own.get(task, "")
 
 
 def is_corpus(entry: Any) -> bool:
+    """Whether an entry of a data path is a corpus object."""
     return isinstance(entry, Mapping) and "path" in entry
 
 
 def corpus_files(paths: Any, outer: CorpusFile | None = None) -> Iterator[CorpusFile]:
+    """The files that a data path names. `outer` has the options around it."""
     outer = outer or CorpusFile()
     if isinstance(paths, str | os.PathLike):
         yield replace(outer, path=os.fspath(paths))

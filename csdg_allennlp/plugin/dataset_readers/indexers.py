@@ -52,6 +52,7 @@ class WordPieceIndexer(TokenIndexer):
 
 
 def piece_indexer(indexers: Mapping[str, TokenIndexer]) -> WordPieceIndexer | None:
+    """The `word_pieces` indexer among these, if there is one."""
     return next((one for one in indexers.values() if isinstance(one, WordPieceIndexer)), None)
 
 

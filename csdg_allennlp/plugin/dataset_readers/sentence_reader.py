@@ -56,7 +56,7 @@ class SentenceReader(DatasetReader):
         self._types: dict[str, frozenset[str]] = {}
 
     def heads(self) -> list[type[Head]]:
-        """Those that it makes targets for."""
+        """The kinds of head that it makes targets for."""
         raise NotImplementedError
 
     def _read(self, file_path: Any) -> Iterator[Instance]:
@@ -74,6 +74,7 @@ class SentenceReader(DatasetReader):
                 yield self._instance(sentence, Example(own, types), file, counts)
 
     def sentences(self, paths: Any) -> Iterator[Sentence]:
+        """The sentences of a data path, without making instances of them."""
         return (one for file in corpus_files(paths) for one in self._file_sentences(file))
 
     def _records(self, file: CorpusFile) -> Iterator[Record]:
@@ -115,7 +116,7 @@ class SentenceReader(DatasetReader):
         logger.warning("skipped %s", error)
 
     def _annotated(self, sentences: list[Sentence]) -> list[Sentence]:
-        """Copies, since prediction annotates afresh once it has its own POS tags."""
+        """The sentences with knowledge tags. They are copies: prediction annotates afresh."""
         if self.annotator:
             sentences = [sentence.copy() for sentence in sentences]
             self.annotator.fill(sentences)
@@ -145,7 +146,7 @@ class SentenceReader(DatasetReader):
         return {"tokens": tokens, "sentences": JsonField(sentence)}
 
     def apply_token_indexers(self, instance: Instance) -> None:
-        """Also gives the example what is too large to travel between workers with it."""
+        """Give the instance what is too large to travel between workers with it."""
         instance["tokens"].token_indexers = self.token_indexers
         if "examples" in instance:
             example = instance["examples"].metadata

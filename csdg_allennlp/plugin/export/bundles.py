@@ -44,7 +44,7 @@ _FEWEST_SAMPLED, _MOST_SAMPLED = 100, 500
 
 
 def _example_pieces() -> dict[str, Tensor]:
-    """With padding, so that the trace keeps the mask."""
+    """Inputs to trace an encoder with. They have padding, so that the trace keeps the mask."""
     mask = torch.arange(5) < torch.tensor([[5], [3]])
     return {"piece_ids": torch.ones(2, 5, dtype=torch.long), "piece_mask": mask}
 

@@ -16,7 +16,7 @@ from transformers.models.roformer.modeling_roformer import (
 
 
 class _Operator(torch.autograd.Function):
-    """One whose output is shaped like its first input. Tracing needs no more than that shape."""
+    """An operator whose output is shaped like its first input. Tracing needs only that shape."""
 
     @staticmethod
     def forward(ctx: Any, name: str, attributes: dict[str, int], *inputs: Tensor) -> Tensor:

@@ -19,6 +19,8 @@ IMPOSSIBLE = -1e4
 
 
 class ArcHead(Head):
+    """A head that scores every pair of words, and the labels of chosen pairs."""
+
     reads = "encoded"
     namespaces: ClassVar = {LABELS: LABELS, ROOT_LABELS: ROOT_LABELS}
     softened = (
@@ -46,10 +48,12 @@ class ArcHead(Head):
 
     @staticmethod
     def arcs_into(word: Word) -> Iterable[Arc]:
+        """The arcs of a word that this head learns from."""
         raise NotImplementedError
 
     @classmethod
     def gold_arcs(cls, words: Iterable[Word]) -> list[tuple[int, int, str]]:
+        """The words' arcs as (dependent, head, label)."""
         return [(word.id, arc.head, arc.label) for word in words for arc in cls.arcs_into(word)]
 
     @classmethod
@@ -72,7 +76,7 @@ class ArcHead(Head):
         return {"arcs": self.arc_scorer(states), "as_dependent": as_dependent, "as_head": as_head}
 
     def label_logits(self, values: Values, target: Target) -> Tensor:
-        """Of each entry's arc. An arc with several entries is scored once."""
+        """The label logits of each entry's arc. An arc with several entries is scored once."""
         arcs, owners = torch.unique(target.at[:, :3], dim=0, return_inverse=True)
         rows, dependents, heads = arcs.unbind(1)
         values["dependents"] = values["as_dependent"][rows, dependents]

@@ -43,10 +43,12 @@ class Example:
     annotator: Annotator | None = None
 
     def soft(self, kind: str) -> Entries | None:
+        """A teacher's entries of this kind, if the sentence has any."""
         return (self.sentence.soft or {}).get(kind)
 
     @cached_property
     def units(self) -> Units:
+        """The sentence's units and their pieces."""
         assert self.tokenizer
         return units_of(self.sentence, self.tokenizer)
 
@@ -57,6 +59,7 @@ class Example:
         return [(at[character], *rest) for character, *rest in entries if character in at]
 
     def to_json(self) -> dict[str, Any]:
+        """The sentence, as AllenNLP logs a batch."""
         return self.sentence.to_json()
 
 
@@ -66,13 +69,14 @@ def in_convention(convention: str, name: str) -> str:
 
 
 def tags_of(vocab: Vocabulary, namespace: str) -> list[str]:
+    """The entries of a namespace by id, or none if there is no such namespace."""
     if namespace not in vocab.get_namespaces():
         return []  # asking would add it, and AllenNLP cannot save an empty one
     return list(vocab.get_index_to_token_vocabulary(namespace).values())
 
 
 class Head(nn.Module, Registrable):
-    """Registered under its task's name, which also names its logits."""
+    """One task's targets, logits and loss. It is registered under the task's name."""
 
     task: ClassVar[str]
     # The value that it reads: `states` of pieces, `word_states`, or the words once `encoded`.
@@ -104,6 +108,7 @@ class Head(nn.Module, Registrable):
         return in_convention(convention, cls.task) in tags_of(vocab, TASKS)
 
     def forward(self, states: Tensor) -> Values:
+        """The head's logits, by name."""
         raise NotImplementedError
 
     def logits(self, values: Values) -> Values:
@@ -111,7 +116,7 @@ class Head(nn.Module, Registrable):
         return self(*(values[name] for name in (self.reads, *self.also_reads)))
 
     def loss(self, values: Values, targets: Mapping[str, Target]) -> Tensor:
-        """Summed over the batch. Logits that only the loss needs are added to `values`."""
+        """The loss summed over the batch. Logits that only it needs are added to `values`."""
         raise NotImplementedError
 
     def rows(self) -> Iterator[tuple[str, str]]:
@@ -120,12 +125,14 @@ class Head(nn.Module, Registrable):
 
 
 def tagger(input_dim: int, hidden_dim: int, outputs: int) -> nn.Sequential:
+    """A classifier with one hidden layer."""
     return nn.Sequential(
         nn.Linear(input_dim, hidden_dim), nn.GELU(), nn.Linear(hidden_dim, outputs)
     )
 
 
 def cross_entropy(log_probabilities: Tensor, target: Target) -> Tensor:
+    """The summed loss of the target's entries, each weighed by its probability."""
     return -(log_probabilities[target.at.unbind(1)] * target.probability).sum()
 
 

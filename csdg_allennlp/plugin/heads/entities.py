@@ -16,6 +16,8 @@ from csdg_allennlp.plugin.heads.tags import TagsHead
 
 @Head.register("entities")
 class EntitiesHead(TagsHead):
+    """Tags the first piece of each unit."""
+
     task, reads = "entities", "states"
     namespaces: ClassVar = {"entities": task, "marked": task}
     # Nearly every target is "outside", so a softened head would teach the encoder to find no names.

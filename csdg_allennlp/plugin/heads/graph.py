@@ -15,6 +15,8 @@ from csdg_allennlp.plugin.heads.base import Head, Target
 
 @Head.register("graph")
 class GraphHead(ArcHead):
+    """Learns each arc on its own, and optionally a softmax over each word's heads."""
+
     task = "graph"
 
     def __init__(

@@ -20,7 +20,7 @@ from csdg_allennlp.plugin.heads.base import (
 
 
 class TagsHead(Head):
-    """A subclass's task is the `Word` attribute that it predicts."""
+    """A head with one tag for each word. Its task is the `Word` attribute that it predicts."""
 
     reads = "word_states"
     softened: ClassVar[tuple[str, ...]] = ("layers.2.",)
@@ -53,11 +53,15 @@ class TagsHead(Head):
 
 @Head.register("pos")
 class PosHead(TagsHead):
+    """Predicts each word's POS tag."""
+
     task = "pos"
     namespaces: ClassVar = {task: task}
 
 
 @Head.register("knowledge")
 class KnowledgeHead(TagsHead):
+    """Predicts each word's BIO knowledge tag."""
+
     task = "knowledge"
     namespaces: ClassVar = {task: task}

@@ -18,6 +18,8 @@ from csdg_allennlp.text.batching import pad
 
 @Head.register("tree")
 class TreeHead(ArcHead):
+    """Learns to score the gold tree above every other by a margin."""
+
     task = "tree"
 
     def __init__(self, projective: bool = True, **kwargs: Any) -> None:

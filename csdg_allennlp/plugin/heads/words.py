@@ -25,6 +25,8 @@ _ALL_RULES = WordRules()
 
 @Head.register("words")
 class WordsHead(Head):
+    """Gives the first piece of each unit the logit that it starts a word."""
+
     task, reads = "words", "states"
     softened = ("layers.2.",)
 

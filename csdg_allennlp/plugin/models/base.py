@@ -19,7 +19,7 @@ _PRECISIONS = ("fp32", "bf16", "auto")
 
 
 class BaseModel(Model):
-    """A precision is `fp32`, `bf16`, or `auto`: bf16 where the hardware has it."""
+    """A model with a precision: `fp32`, `bf16`, or `auto` for bf16 where the hardware has it."""
 
     format_version: Tensor
     arc_task = ""
@@ -43,14 +43,17 @@ class BaseModel(Model):
 
     @property
     def device(self) -> torch.device:
+        """The device that its weights are on."""
         return self.format_version.device
 
     def autocast(self) -> AbstractContextManager[Any]:
+        """A context that applies the precision of training or of prediction."""
         precision = self._precisions[self.training]
         enabled = precision == "bf16" or (precision == "auto" and has_bf16(self.device))
         return torch.autocast(self.device.type, torch.bfloat16, enabled)
 
     def tags(self, namespace: str) -> list[str]:
+        """The entries of a namespace of its vocabulary, by id."""
         return tags_of(self.vocab, namespace)
 
     def get_metrics(self, reset: bool = False) -> dict[str, float]:

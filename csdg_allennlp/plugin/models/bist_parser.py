@@ -26,7 +26,7 @@ _TREEBANK_DROPOUT = 0.2
 
 @Model.register("bist_parser")
 class BistParser(ParserModel):
-    """Its options are listed in docs/trees.md."""
+    """A dependency tree parser. Its options are listed in docs/trees.md."""
 
     default_predictor = "bist_parser"
     arc_task = "tree"

@@ -31,7 +31,7 @@ _AFTER_THE_ENCODER: tuple[str, ...] = ("events", "roles")
 
 @Model.register("csdg_parser")
 class CsdgParser(ParserModel):
-    """Its options are listed in docs/training.md."""
+    """A graph parser, with heads for what else its data marks. See docs/training.md for options."""
 
     default_predictor = "csdg_parser"
     arc_task = "graph"
@@ -123,7 +123,7 @@ class CsdgParser(ParserModel):
             initializer(self)
 
     def _conventions(self, kind: type[Head]) -> list[str]:
-        """Those that the training data teaches this task in, the main one first."""
+        """The conventions that the training data teaches this task in, the main one first."""
         keys = (key.rpartition("-") for key in self.tags(TASKS))
         others = sorted(name for name, _, task in keys if name and task == kind.task)
         taught = [one for one in ("", *others) if kind.is_taught(self.vocab, one)]

@@ -71,6 +71,7 @@ class EntityTyper(BaseModel):
 
     @property
     def templates(self) -> Templates:
+        """The stored templates, with their k and delta."""
         k, delta = self.k_and_delta.tolist()
         if not k:
             raise InputError("the typer has no templates; it needs the entity_templates callback")
@@ -79,6 +80,7 @@ class EntityTyper(BaseModel):
         return Templates(vectors.cpu().numpy(), outcomes.cpu().numpy(), k, delta)
 
     def store_templates(self, templates: Templates) -> None:
+        """Keep the templates in the model's buffers."""
         count = len(templates.outcomes)
         self.template_outcomes.fill_(_UNFILLED)
         self.template_outcomes[:count] = torch.from_numpy(templates.outcomes)
@@ -92,9 +94,11 @@ class EntityTyper(BaseModel):
         return first.float() if self._space == "cls" else logits.softmax(1), logits
 
     def embed(self, piece_ids: Tensor, piece_mask: Tensor) -> dict[str, Tensor]:
+        """The vectors of names that the kNN compares."""
         return {"vectors": self._encode(piece_ids, piece_mask)[0]}
 
     def first_stage(self, vectors: Tensor) -> list[str]:
+        """The types that the MLP gives these vectors."""
         scores = self.classifier(vectors) if self._space == "cls" else vectors
         return [self.types[FIRST_TAG + index] for index in scores[:, FIRST_TAG:].argmax(1).tolist()]
 

@@ -26,6 +26,8 @@ Targets = Mapping[str, Mapping[str, Target]]  # by head, then by kind
 
 
 class ParserModel(BaseModel):
+    """An AllenNLP model around a `ParserNetwork`."""
+
     network: ParserNetwork
 
     def _adopt(self, network: ParserNetwork, spec: ModelSpec) -> None:
@@ -78,6 +80,7 @@ class ParserModel(BaseModel):
         treebank: Tensor | None = None,
         with_arcs: bool = True,
     ) -> Values:
+        """Every stage's values for a batch, given the tags of its examples."""
         width, given = word_mask(tokens).size(1), {}
         for name in self.network.features:
             ids = pad([self.spec.features[name].ids(one.sentence) for one in examples], width)

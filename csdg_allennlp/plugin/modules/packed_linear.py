@@ -9,12 +9,15 @@ from torch import Tensor, nn
 
 
 def has_bf16(device: torch.device) -> bool:
+    """Whether the device multiplies in bf16 without emulating it."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return torch.cpu._is_avx512_bf16_supported()
 
 
 class PackedLinear(nn.Linear):
+    """A linear layer that keeps its packed weight for as long as the weight is unchanged."""
+
     _packed: tuple[tuple[torch.dtype, int, int], Tensor, Tensor | None] | None = None
 
     def train(self, mode: bool = True) -> "PackedLinear":
@@ -39,6 +42,7 @@ class PackedLinear(nn.Linear):
 
 
 def pack_linear_layers(model: nn.Module) -> None:
+    """Turn the model's linear layers into `PackedLinear` ones, where oneDNN can run them."""
     if (
         torch.backends.mkldnn.is_available()
         and torch.backends.cpu.get_cpu_capability()[:3] == "AVX"

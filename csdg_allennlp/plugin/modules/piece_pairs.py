@@ -10,7 +10,7 @@ _PRIME = 1_000_003
 
 
 class PiecePairs(nn.Module):
-    """It adds nothing at first, so it can join a trained model."""
+    """Vectors to add to a transformer's input. They start at zero, to join a trained model."""
 
     def __init__(self, buckets: int, output_dim: int) -> None:
         super().__init__()

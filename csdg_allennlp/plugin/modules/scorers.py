@@ -12,6 +12,7 @@ _ARC_PRIOR_LOGIT = -3.0
 
 
 def projection(input_dim: int, hidden_dim: int, dropout: float = 0.0) -> nn.Module:
+    """A linear layer, GELU and dropout."""
     return nn.Sequential(nn.Linear(input_dim, hidden_dim), nn.GELU(), nn.Dropout(dropout))
 
 
@@ -32,6 +33,8 @@ class ArcScorer(nn.Module, Registrable):
 
 @ArcScorer.register("biaffine")
 class BiaffineArcScorer(ArcScorer):
+    """A bilinear product of the two words, with a term for each, and optionally for distance."""
+
     def __init__(
         self, input_dim: int, hidden_dim: int, dropout: float = 0.0, distance_bias: bool = False
     ) -> None:
@@ -81,11 +84,14 @@ class LabelScorer(nn.Module, Registrable):
         self.head = projection(input_dim, hidden_dim, dropout)
 
     def project(self, states: Tensor) -> tuple[Tensor, Tensor]:
+        """Each word's vector as a dependent, and as a head."""
         return self.dependent(states), self.head(states)
 
 
 @LabelScorer.register("biaffine")
 class BiaffineLabelScorer(LabelScorer):
+    """A bilinear product of the two words for each label, plus a linear term."""
+
     def __init__(self, input_dim: int, labels: int, hidden_dim: int, dropout: float = 0.0) -> None:
         super().__init__(input_dim, hidden_dim, dropout)
         self._shape = (labels, hidden_dim)

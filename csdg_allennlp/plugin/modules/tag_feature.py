@@ -12,6 +12,8 @@ _PREDICTED_RATE = 0.3
 
 
 class TagFeature(nn.Module):
+    """The embedding of one kind of tag."""
+
     def __init__(self, tags: int, dim: int) -> None:
         super().__init__()
         self.embedding = nn.Embedding(tags, dim)

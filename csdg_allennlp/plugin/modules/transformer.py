@@ -86,7 +86,7 @@ class SubwordEmbedder(TokenEmbedder):
         return self.pool(states, piece_offsets(piece_ends))
 
     def encode(self, piece_ids: Tensor, piece_mask: Tensor) -> Tensor:
-        """One window, between the special pieces: (batch, 1 + pieces + 1, width)."""
+        """The states of one window, with the special pieces: (batch, 1 + pieces + 1, width)."""
         if self.training and self._piece_dropout:
             hidden = torch.rand(piece_ids.shape, device=piece_ids.device) < self._piece_dropout
             piece_ids = piece_ids.masked_fill(hidden, self._unknown_id)
@@ -127,11 +127,13 @@ def select_rows(states: Tensor, positions: Tensor) -> Tensor:
 
 
 def piece_mask_of(piece_ids: Tensor, piece_ends: Tensor) -> Tensor:
+    """Which pieces are no padding, from where each word's pieces end."""
     positions = torch.arange(piece_ids.size(1), device=piece_ids.device)
     return positions < piece_ends.amax(1, keepdim=True)
 
 
 def piece_offsets(piece_ends: Tensor) -> Tensor:
+    """Each word's first piece and the one after its last: (batch, words, 2)."""
     starts = functional.pad(piece_ends[:, :-1], (1, 0)) * (piece_ends > 0)
     return torch.stack([starts, piece_ends], -1)
 

@@ -60,7 +60,7 @@ class _Held:
 
     @_without_collection()
     def index_with(self, vocab: Vocabulary) -> int:
-        """Return the batches in a pass."""
+        """Index the instances, and return the number of batches in a pass."""
         for instance in self._instances:
             instance.index_fields(vocab)
         self._lengths = [
@@ -87,7 +87,7 @@ class _Held:
 
 @dataclass
 class _Streamed:
-    """Read again on every pass."""
+    """A corpus that is read again on every pass."""
 
     reader: DatasetReader
     path: Any

@@ -8,6 +8,8 @@ from allennlp.training.optimizers import Optimizer, make_parameter_groups
 
 @Optimizer.register("fused_adamw")
 class FusedAdamW(Optimizer, torch.optim.AdamW):
+    """AdamW with the options of AllenNLP's, as one kernel."""
+
     def __init__(
         self,
         model_parameters: list[tuple[str, torch.nn.Parameter]],
