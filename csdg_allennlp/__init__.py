@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 # ONNX Runtime reads this as it loads. Otherwise it keeps a device id and uploads events.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "Arc",
     "Document",

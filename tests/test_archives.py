@@ -4,6 +4,7 @@ import os
 import shutil
 import tarfile
 import zipfile
+from functools import partial
 
 import pytest
 import torch
@@ -16,7 +17,12 @@ from csdg_allennlp.pipeline.parser import Parser
 from csdg_allennlp.plugin.archives import open_model
 from csdg_allennlp.plugin.engines import rebuilt_engine
 from csdg_allennlp.plugin.export.fusion import fuse
-from csdg_allennlp.plugin.export.quantization import halve_weights, named_weights, quantize
+from csdg_allennlp.plugin.export.quantization import (
+    halve_weights,
+    input_ranges,
+    named_weights,
+    quantize,
+)
 from csdg_allennlp.plugin.export.tracing import trace
 from csdg_allennlp.plugin.modules.transformer import SubwordEmbedder
 from csdg_allennlp.runtime.bundle import DEFAULT_MODEL, Bundle
@@ -257,7 +263,7 @@ def test_quantisation_equals_the_same_rounding_in_torch():
     graph = trace(module, "run", {"ids": ids}, ["out"])
     table, weight = module.table.weight, module.layer.weight
     for shrink, own_table, own_weight in [
-        (quantize, rounded(table, 127), rounded(weight, 63)),
+        (partial(quantize, ranges={}), rounded(table, 127), rounded(weight, 63)),
         (halve_weights, table.half().float(), weight.half().float()),
     ]:
         found = OnnxNetwork({"run": shrink(graph)})("run", {"ids": ids.numpy()})["out"]
@@ -266,3 +272,20 @@ def test_quantisation_equals_the_same_rounding_in_torch():
         kept = named_weights(shrink(graph))
         torch.testing.assert_close(torch.tensor(kept["table.weight"]), own_table)
         torch.testing.assert_close(torch.tensor(kept["layer.weight"]), own_weight)
+
+
+def test_an_input_has_a_fixed_scale_unless_it_has_outliers():
+    torch.manual_seed(0)
+    module, ids = Lookup().requires_grad_(False), torch.arange(40).view(2, 20)
+    # Whole steps from -55 to 200, with both ends in every row, so that rounding loses nothing.
+    table = module.table.weight.copy_(torch.randint(-55, 200, (40, 32)))
+    table[:, :2] = torch.tensor([-55, 200])
+    graph, feed = trace(module, "run", {"ids": ids}, ["out"]), {"ids": ids.numpy()}
+    ranges = input_ranges(graph, [feed])
+    assert list(ranges.values()) == [(-55, 200)] and b"ReduceMax" not in quantize(graph, ranges)
+    kept = {name: torch.tensor(one) for name, one in named_weights(quantize(graph, ranges)).items()}
+    expected = kept["table.weight"].round()[ids] @ kept["layer.weight"].T + module.layer.bias
+    found = OnnxNetwork({"run": quantize(graph, ranges)})("run", feed)["out"]
+    torch.testing.assert_close(torch.tensor(found), expected, rtol=0, atol=1e-3)
+    table[:3, 5] = 2000
+    assert input_ranges(trace(module, "run", {"ids": ids}, ["out"]), [feed]) == {}

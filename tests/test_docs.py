@@ -39,12 +39,23 @@ def test_the_readme_from_a_built_wheel(tmp_path):
     assert (tmp_path / "site/csdg_allennlp/apps/web/static/page.js").exists()
 
 
+def test_the_chinese_quick_start(tmp_path):
+    script = "".join(blocks("README.zh.md", "sh")).replace("pip install .", "")
+    out = run("bash", "-ec", script, cwd=tmp_path).stdout
+    assert ",建设," in out and "收购\tAgt\t阿里" in out and "布洛芬,药名" in out
+    assert (tmp_path / "角色.csv").read_text("utf-8-sig").startswith("编号,file,")
+    code = "".join(blocks("README.zh.md", "python"))
+    assert run(sys.executable, "-c", code).stdout == blocks("README.zh.md", "text")[0]
+
+
 def test_the_python_page():
     assert "Tool" in run(sys.executable, "-c", "".join(blocks("docs/python.md", "python"))).stdout
 
 
 def test_the_page_on_frames(tmp_path):
-    (tmp_path / "news.csv").write_text("id,body\n1,阿里收购了优酷。\n2,他没有收购这家公司。\n")
+    (tmp_path / "news.csv").write_text(
+        "id,body\n1,阿里收购了优酷。\n2,他没有收购这家公司。\n3,他拒绝收购这家公司。\n4,他计划收购这家公司。\n"
+    )
     found = run("bash", "-ec", "".join(blocks("docs/frames.md", "sh")), cwd=tmp_path).stdout
     assert "收购\tAgt\t阿里" in found
     out = run(

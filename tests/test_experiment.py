@@ -2,8 +2,8 @@ import json
 
 import numpy as np
 
-from csdg_allennlp.apps.experiment.report import paired_bootstrap
 from csdg_allennlp.formats.reading import read_sentences
+from csdg_allennlp.scoring.significance import paired_bootstrap
 from tests.support import TINY_GRAPHS, metrics_of, train
 from tests.test_training import scores
 

@@ -2,6 +2,8 @@ import io
 import json
 import os
 import re
+import shutil
+import sys
 
 import pytest
 from hypothesis import given
@@ -305,3 +307,17 @@ def test_our_conllu_suits_other_tools_and_reads_back_whole(tmp_path, csdg, parse
 
 def _as_ud_label(match):
     return "root" if match[0] == "Root" else "dep"
+
+
+def test_a_new_format_is_one_file(tmp_path):
+    package = shutil.copytree(ROOT / "csdg_allennlp", tmp_path / "csdg_allennlp")
+    (package / "formats/bars.py").write_text(
+        "from csdg_allennlp.formats.format import Format\n"
+        "from csdg_allennlp.formats.json_format import from_json\n"
+        "read = lambda source: (from_json({'words': one.text.split('|')}) for one in source.lines)\n"
+        "write = lambda sentence, number: '|'.join(word.pos for word in sentence.words)\n"
+        "FORMATS = (Format('bars', ('.bars',), read=read, write_sentence=write),)\n"
+    )
+    (tmp_path / "in.bars").write_text("猫|睡")
+    run(sys.executable, "-m", "csdg_allennlp", "parse", "in.bars", "-o", "out.bars", cwd=tmp_path)
+    assert (tmp_path / "out.bars").read_text() == "NN|VV"

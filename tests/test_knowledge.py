@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import f1_score, precision_score
 
+import csdg_allennlp
 from csdg_allennlp import InputError
 from csdg_allennlp.formats.json_format import from_json
 from csdg_allennlp.formats.lines import Line
@@ -13,7 +15,10 @@ from csdg_allennlp.formats.name_lists import Report
 from csdg_allennlp.knowledge import knn
 from csdg_allennlp.knowledge.annotator import Annotator
 from csdg_allennlp.knowledge.index import KnowledgeIndex, write_index
+from csdg_allennlp.knowledge.index_file import pack
+from csdg_allennlp.knowledge.matching import longest_matches
 from csdg_allennlp.knowledge.sources import source_entries
+from csdg_allennlp.knowledge.user_names import index_or_list
 from tests.support import ROOT, metrics_of, run
 
 TRIPLES = """实体,属性,值
@@ -257,3 +262,31 @@ def test_any_damage_to_an_index_is_named(tmp_path, monkeypatch):
         with pytest.raises(InputError, match=r"damaged|not an index|newer"):
             index = KnowledgeIndex(damaged)
             list(map(index.lookup, names))
+
+
+@pytest.mark.parametrize("entry", ["理想汽车", "理想汽車"])
+@pytest.mark.parametrize("written", ["理想汽车", "理想汽車"])
+def test_every_list_matches_in_either_script(entry, written, tmp_path):
+    (tmp_path / "names").write_text(f"{entry}\tbrand\n")
+    text = f"他的{written}很快。"
+    assert (2, 6, "brand") in csdg_allennlp.load(kb=tmp_path / "names")(text)[0].names
+    words = csdg_allennlp.load(dictionary=[f"的{entry}"], force_dictionary=True)(text)[0].words
+    assert words[1].form == f"的{written}"
+    annotator = Annotator(KnowledgeIndex(index_or_list(tmp_path / "names")))
+    tags = annotator.tags([from_json({"words": [written[:2], written[2:], "快"]})])
+    assert tags == [["B-brand", "I-brand", "O"]]
+
+
+def test_an_earlier_index_keeps_its_traditional_names():
+    index = KnowledgeIndex(b"".join(pack(["汽車\tvehicle"])[0]))
+    assert index.lookup("汽車") == (True, ("vehicle",))
+
+
+@given(st.text("ab", max_size=8), st.sets(st.text("ab", min_size=1, max_size=3), min_size=1))
+def test_the_matcher_takes_the_leftmost_longest_entries(text, entries):
+    def look(first, stop):
+        return any(one.startswith(text[first:stop]) for one in entries), text[first:stop] in entries
+
+    longest_first = "|".join(sorted(entries, key=len, reverse=True))
+    expected = [match.span() for match in re.finditer(longest_first, text)]
+    assert [match[:2] for match in longest_matches(len(text), look)] == expected

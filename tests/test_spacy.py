@@ -128,3 +128,18 @@ def test_frames_are_spans(nlp):
     assert (frame.predicate.text, frame.negated) == ("熬", True)
     roles = [(role.span.start_char, role.span.text, role.span.label_) for role in frame.roles]
     assert roles[0] == (5, "妈妈", "Agt") and roles[1][:2] == (10, "小米")
+
+
+def test_frames_equal_those_of_the_plain_api_after_storing(nlp, parser):
+    text = "市文化和旅游局拒绝批准这个项目，要求企业整改。"
+    stored = DocBin(docs=[nlp(text)], store_user_data=True).to_bytes()
+    (doc,) = DocBin().from_bytes(stored).get_docs(nlp.vocab)
+    expected = [
+        (f.predicate.form, f.negated, f.modality, [(r.text, r.inferred) for r in f.roles])
+        for f in parser(text)[0].frames
+    ]
+    assert expected == [
+        (f.predicate.text, f.negated, f.modality, [(r.span.text, r.inferred) for r in f.roles])
+        for f in doc._.frames
+    ]
+    assert expected[1][:3] == ("批准", True, "possible")

@@ -70,6 +70,7 @@ def check_events(sentence: Sentence, source: str = "") -> None:
             raise InputError(f"{cause}, not {word.event!r}", source)
         if word.negated and not word.event:
             raise InputError(f"word {word.id} is negated, but has no event", source)
+    for word in sentence.words:
         for arc in word.understood:
             role = f"the understood role of word {word.id}"
             if arc.label not in SIDES:

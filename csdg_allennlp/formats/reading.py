@@ -52,7 +52,8 @@ class Input:
 
 def parsed_format(source: Source) -> Format:
     """The format of a parsed or gold file. One of no format goes to CoNLL, for a message."""
-    return format_of(source, SENTENCE_FORMATS.values()) or SENTENCE_FORMATS["conll"]
+    readable = (one for one in SENTENCE_FORMATS.values() if one.read_marked)
+    return format_of(source, readable) or SENTENCE_FORMATS["conll"]
 
 
 def read_sentences(
