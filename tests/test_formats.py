@@ -314,7 +314,7 @@ def test_a_new_format_is_one_file(tmp_path):
     (package / "formats/bars.py").write_text(
         "from csdg_allennlp.formats.format import Format\n"
         "from csdg_allennlp.formats.json_format import from_json\n"
-        "read = lambda source: (from_json({'words': one.text.split('|')}) for one in source.lines)\n"
+        "read = lambda file: (from_json({'words': one.text.split('|')}) for one in file.lines)\n"
         "write = lambda sentence, number: '|'.join(word.pos for word in sentence.words)\n"
         "FORMATS = (Format('bars', ('.bars',), read=read, write_sentence=write),)\n"
     )
