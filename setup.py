@@ -67,6 +67,7 @@ setup(
         "serve": ["fastapi>=0.115", "httptools", "uvicorn>=0.30"],
         "spacy": ["spacy>=3.8,<4"],
         "parquet": ["pyarrow>=15"],
+        "excel": ["python-calamine>=0.12"],
         "dask": ["distributed>=2024.1"],
     },
     entry_points={

@@ -25,6 +25,7 @@ _EXTRA_MODULES = {
     "plot": ("matplotlib",),
     "serve": ("fastapi", "uvicorn"),
     "parquet": ("pyarrow",),
+    "excel": ("python_calamine",),
     "dask": ("distributed",),
 }
 

@@ -7,11 +7,15 @@ from collections import defaultdict
 import pytest
 
 import csdg_allennlp
+from csdg_allennlp.apps.finetune.checks import findings
 from csdg_allennlp.apps.finetune.rehearsal import rehearsal
+from csdg_allennlp.apps.finetune.run import _calibration_sample
 from csdg_allennlp.doc.events import core_roles
 from csdg_allennlp.doc.sentence import marked_types
+from csdg_allennlp.formats.conll import conll_records
 from csdg_allennlp.formats.reading import corpus_records, read_sentences
-from tests.support import ROOT, TINY_GRAPHS, arcs_of, events_of, metrics_of, train
+from tests.support import ROOT, TINY_GRAPHS, arcs_of, events_of, metrics_of, rows, train
+from tests.test_formats import lines_of
 
 GOLD = list(read_sentences(ROOT / "fixtures/train.conll"))
 TEXT = "\n".join(one.text for one in GOLD)
@@ -144,3 +148,52 @@ def test_a_rehearsal_has_names_of_every_type_and_no_other_layer(parser):
     assert 1500 <= sum(len(one.text) for one in sentences) < 1600
     assert marked_types(sentences) == {"human", "place", "organization", "literary_work", "product"}
     assert all(not one.words and list(one.soft) == ["entities", "name_types"] for one in sentences)
+
+
+def names_file(path, kind, names):
+    frames = ["今年的_长得好。", "我们发现了_。", "_很常见。"]
+    records = [
+        {
+            "text": f.replace("_", name),
+            "entities": [{"start": f.index("_"), "end": f.index("_") + len(name), "type": kind}],
+        }
+        for name in names.split()
+        for f in frames
+    ]
+    path.write_text("\n".join(map(json.dumps, records)))
+    return path
+
+
+def test_a_second_finetuning_keeps_the_types_of_the_first(tmp_path, csdg):
+    crops = names_file(tmp_path / "crops", "crop", "水稻 小麦 玉米 大豆 高粱 棉花 油菜 花生")
+    pests = names_file(tmp_path / "pests", "pest", "蚜虫 蝗虫 螟虫 飞虱 红蜘蛛 地老虎 粘虫 蓟马")
+    first, second = tmp_path / "first", tmp_path / "second"
+    assert csdg("finetune", crops, "-o", first)[0] == 0
+    status, printed, err = csdg("finetune", pests, "--model", first, "-o", second)
+    assert status == 0 and "new types: pest (2" in err, err
+    assert float(re.search(r"Its types of names +- +(\S+)", printed)[1]) > 80
+    assert "Earlier types, F1" in printed and "LF from raw text" in printed
+    parser = csdg_allennlp.load(second)
+    gold = [*corpus_records(crops), *corpus_records(pests)]
+    assert sum(parser(one.text)[0].names[-1:] == one.names for one in gold) > 0.75 * len(gold)
+    assert parser.engine.steps.model.spec.calibration != [1.0, 0.0]  # it is the starting model's
+    status, _, err = csdg(
+        "finetune", pests, "--model", first.rename(tmp_path / "moved"), "-o", second
+    )
+    assert status == 1 and "would forget its names of the types crop" in err
+
+
+def test_slips_and_faulty_graphs_are_reported(parser):
+    text = rows("1 猫 2 Agtt", "2 用 0 Root", "3 锅 2 tool") + rows("1 甲 2 Agt", "2 乙 1 Pat")
+    sentences = list(conll_records(lines_of(text)))
+    assert list(findings(sentences, parser.engine.steps.model.spec)) == [
+        "new labels: Agtt (1, like Agt), tool (1, like Tool)",
+        "faulty graphs, used as they are: f:5 has no root and a cycle",
+    ]
+
+
+def test_too_few_dev_arcs_are_made_up_from_the_training_graphs(capsys):
+    sample = _calibration_sample(GOLD[:1], GOLD * 3)
+    arcs = [sum(word.pos != "PU" for word in sentence.words) for sentence in sample]
+    assert sum(arcs[:-1]) < 100 <= sum(arcs) and "under 100 arcs" in capsys.readouterr().err
+    assert _calibration_sample(GOLD * 3, GOLD) == GOLD * 3

@@ -102,6 +102,29 @@ def test_an_input_keeps_its_own_output_from_run_to_run(tmp_path, csdg):
     assert texts_in(out).items() >= expected.items()
 
 
+@pytest.mark.parametrize("first", ["all.jsonl", "out/"])
+def test_an_output_in_the_folder_that_was_read_is_not_read_again(first, tmp_path, csdg):
+    (source,) = write_texts(tmp_path, d="猫睡了。")
+    csdg("parse", source.parent, "-o", f"{source.parent}/{first}")
+    status, out, err = csdg("parse", source.parent)
+    assert (status, out.count("# text")) == (0, 1) and "left out 1 files" in err
+    assert csdg("parse", source.parent / first)[1].count("# text") == 1
+
+
+def test_an_input_that_has_moved_has_one_output(tmp_path, csdg):
+    moved, deleted = write_texts(tmp_path, a="猫睡了。", b="狗跑了。")
+    csdg("parse", moved, deleted, "-o", out := tmp_path / "out")
+    deleted.unlink()
+    csdg("parse", moved.rename(moved.with_name("y.txt")), "-o", out)
+    assert texts_in(out) == {"y.txt.conllu": "猫睡了。", "b/x.txt.conllu": "狗跑了。"}
+
+
+def test_a_rerun_clears_what_a_killed_one_left(tmp_path, csdg):
+    (tmp_path / f"{_partial_prefix(tmp_path / 'out')}.0.partial").touch()
+    csdg("parse", "--text", "猫", "-o", tmp_path / "out")
+    assert os.listdir(tmp_path) == ["out"]
+
+
 def test_pipes_are_read_once_and_overwrite_nothing(tmp_path):
     script = "csdg parse <(echo 猫睡了。) -o out/;"
     script += "csdg parse <(echo 妈妈用锅熬。) --dictionary <(echo 用锅熬) -o out/"

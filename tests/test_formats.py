@@ -1,3 +1,4 @@
+import gzip
 import io
 import json
 import os
@@ -81,10 +82,12 @@ def test_utf8_is_never_taken_for_another_encoding(tmp_path_factory, text):
     ("text", "encoding"),
     [
         ("我們今天去台北看電影，然後到夜市吃東西。", "big5"),
+        ("我們今天去台北看電影～約翰‧史密斯也到夜市吃東西。", "cp950"),
+        ("我哋今日去睇戲，然後到夜市食嘢，佢哋都嚟。", "big5hkscs"),
         ("猫睡了。" * 90_000, "utf-8"),
         ("小猫在院子里睡着了。" * 20_000, "gb18030"),
     ],
-    ids=["big5", "no ascii", "long gb18030"],
+    ids=["big5", "windows", "hong kong", "no ascii", "long gb18030"],
 )
 def test_chinese_encodings_are_read(text, encoding, tmp_path):
     (tmp_path / "f").write_bytes(text.encode(encoding))
@@ -97,6 +100,46 @@ def test_a_stray_byte_spoils_only_its_line(bad, tmp_path, csdg):
     (tmp_path / "f").write_bytes(good + bad + b"\n" + good)
     status, out, err = csdg("parse", tmp_path / "f")
     assert (status, out.count("# text = 小猫在院子里睡着了。")) == (1, 10) and "f:6: " in err
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (("我們今天去台北看電影。\n" * 40 + "票價€5。").encode("cp950"), "--encoding"),
+        ("小猫在院子里睡着了。\n".encode("gbk") * 40 + b"\xff\n", "--encoding"),
+        (b"PK\x03\x04" + bytes(range(256)), ".docx"),
+        (b"%PDF-1.7\n1 0 obj\n", "this is a PDF"),
+        ("\n<!DOCTYPE html>\n<p>猫睡了。</p>".encode(), "this is HTML"),
+    ],
+    ids=range(5),
+)
+def test_what_is_no_text_of_a_known_encoding_is_refused_once(content, message, tmp_path, csdg):
+    (tmp_path / "f").write_bytes(content)
+    status, out, err = csdg("parse", tmp_path / "f")
+    assert (status, out, err.count(message)) == (1, "", 1)
+
+
+def test_a_gzipped_name_gets_gzip(tmp_path, csdg):
+    csdg("parse", "--text", "猫睡了。", "-o", path := tmp_path / "o.jsonl.gz")
+    assert json.loads(gzip.decompress(path.read_bytes()))["text"] == "猫睡了。"
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["o.xlsx", "g.graphml", "o.parquet.gz", "o.csv --output jsonl", "o.json --output roles"],
+)
+def test_no_output_gets_the_name_of_another_format(options, tmp_path, csdg):
+    name, *more = options.split()
+    status, _, err = csdg("parse", "--text", "猫", "-o", tmp_path / name, *more)
+    assert (status, os.listdir(tmp_path)) == (1, []) and name in err
+
+
+def test_a_correction_to_the_tree_alone_is_named(tmp_path, csdg):
+    written = csdg("parse", "--text", "猫睡了。")[1]
+    (tmp_path / "f").write_text(re.sub(r"\t2\t\w+\t", "\t3\tPat\t", written, count=1))
+    status, _, err = csdg("convert", tmp_path / "f", "--to", "roles")
+    line = 1 + written.count("# ")
+    assert status == 1 and f"f:{line}: HEAD and DEPREL say 3:Pat, but DEPS says 2:" in err
 
 
 def test_other_encodings_need_the_option(tmp_path, csdg):

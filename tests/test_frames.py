@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from opencc import OpenCC
 
-from csdg_allennlp import Arc, Sentence, Word
+from csdg_allennlp import Arc, InputError, Sentence, Word
 
 
 def graph(text):
@@ -215,3 +215,11 @@ def test_a_range_of_time_keeps_its_two_ends():
     sentence = graph("三/NT/4Tini 至/CC/3mPrep 五月/NT/4Tfin 休息/VV/0Root")
     sentence.names = [(0, 4, "time")]
     assert summary(sentence) == "休息 Tini=三 Tfin=五月"
+
+
+def test_a_sentence_with_too_many_roles_is_refused():
+    nouns = [Word(n, "猫", pos="NN", heads=[Arc(1, "eCoo")]) for n in range(1, 501)]
+    verbs = [Word(n, "跑", pos="VV", heads=[Arc(501, "eCoo")]) for n in range(501, 1001)]
+    nouns[0].heads, verbs[0].heads = [Arc(501, "Agt")], [Arc(0, "Root")]
+    with pytest.raises(InputError, match="over 5,000 roles"):
+        len(Sentence.from_words(nouns + verbs).frames)

@@ -111,10 +111,26 @@ def test_sources_as_spreadsheets_save_them(text):
     assert entries(text) == [("猫", "animal"), ("锅", "tool")]
 
 
-@pytest.mark.parametrize("text", ["动物\t猫\n工具\t锅", "猫,标签,动物\n锅,描述,圆"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "动物\t猫\n工具\t锅",
+        "猫,标签,动物\n锅,描述,圆",
+        "1,布洛芬\n2,青霉素",
+        '["布洛芬", "青霉素"]',
+        "药名,厂家,分类\n布洛芬,甲,DRUG",
+    ],
+)
 def test_ambiguous_sources_are_refused(text):
     with pytest.raises(InputError, match="f:1: "):
         entries(text)
+
+
+@pytest.mark.parametrize("text", ["布洛芬，DRUG", "小米 粮食\n甲\n乙"])
+def test_a_row_that_may_have_a_type_is_named(text, tmp_path, csdg):
+    (tmp_path / "f").write_text(text)
+    status, _, err = csdg("parse", "--text", "猫", "--kb", tmp_path / "f")
+    assert status == 1 and "f:1: this may be one name, or a name and a type" in err
 
 
 @pytest.fixture(scope="module")
@@ -232,10 +248,17 @@ def test_the_typer_through_the_commands(typer, index, tmp_path, csdg):
         ('"用锅\n"\n小米', [("用锅", ""), ("小米", "")]),
         ("New York时报 20 nz", [("newyork时报", "")]),
         ("甲\n小米,food\n乙", [("甲", ""), ("小米", "food"), ("乙", "")]),
-        ("甲\n小米 粮食\n乙", [("甲", ""), ("小米", "粮食"), ("乙", "")]),
+        ("小米 粮食\n布洛芬  DRUG", [("小米", "粮食"), ("布洛芬", "DRUG")]),
+        ("id,name\n1,布洛芬", [("布洛芬", "")]),
+        ("药名,分类\n布洛芬,DRUG", [("布洛芬", "DRUG")]),
+        ("序号\t类型\t名称\n1\tDRUG\t布洛芬", [("布洛芬", "DRUG")]),
+        ("药名 分类\n布洛芬 DRUG", [("布洛芬", "DRUG")]),
         ("故宫\t5A景区", [("故宫", "5A景区")]),
         ("名称,类型\n李白,人物\n长安,地点", [("李白", "human"), ("长安", "place")]),
-        ("甲\niPhone 15\n你好，世界\n乙", [(n, "") for n in ("甲", "iphone15", "你好,世界", "乙")]),
+        (
+            "甲\niPhone 15\n你好，世界\t\n乙",
+            [(n, "") for n in ("甲", "iphone15", "你好,世界", "乙")],
+        ),
         ('实体,属性,值\n甲,描述,"一行\n乙,标签,""人物""\n三行"\n甲,标签,地点', [("甲", "place")]),
     ],
 )

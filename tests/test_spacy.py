@@ -143,3 +143,16 @@ def test_frames_equal_those_of_the_plain_api_after_storing(nlp, parser):
         for f in doc._.frames
     ]
     assert expected[1][:3] == ("批准", True, "possible")
+
+
+def test_a_split_token_stays_whole_in_its_role(nlp):
+    doc = nlp("妈妈买了手机。")
+    with doc.retokenize() as retokenizer:
+        retokenizer.split(doc[3], ["手", "机"], [(doc[3], 1), doc[1]])
+    assert [role.span.text for role in doc._.frames[0].roles] == ["妈妈", "手机"]
+
+
+def test_blocked_tokens_get_no_entity(nlp):
+    doc = nlp.make_doc("他从北京去上海。")
+    doc.set_ents([], blocked=[doc.char_span(2, 4)], default="missing")
+    assert [span.text for span in nlp(doc).ents] == ["上海"]

@@ -1,4 +1,6 @@
+import asyncio
 import csv
+import json
 import select
 import socket
 import subprocess
@@ -9,9 +11,12 @@ from contextlib import ExitStack, contextmanager, suppress
 import httpx
 import pytest
 
+from csdg_allennlp.apps.web._app import _while_connected
 from csdg_allennlp.apps.web._limits import MAX_BODY_BYTES, MAX_REQUESTS
+from csdg_allennlp.apps.web.batcher import Batcher
 from csdg_allennlp.formats.json_format import from_json
 from csdg_allennlp.formats.reading import read_sentences
+from csdg_allennlp.pipeline.parser import document_of
 from tests.support import arcs_of, free_port
 
 
@@ -126,3 +131,31 @@ def test_lines_are_joined_or_read_as_words(client):
         0,
         ["他", "去", "北京", "。"],
     )
+
+
+def test_a_long_field_does_not_multiply_the_answer(client):
+    record = {"text": "猫。" * 500, "html": "x" * 50_000, "score": float("nan")}
+    headers = {"Content-Type": "application/json"}
+    for output in "json", "page", "arcs":
+        answer = client.post(
+            f"/api/parse?output={output}", content=json.dumps(record), headers=headers
+        )
+        assert 1 <= answer.text.count(record["html"]) <= 5 and "NaN" not in answer.text
+
+
+def test_a_request_whose_client_has_gone_is_not_parsed(parser):
+    class Leaving:
+        async def receive(self):
+            return {"type": "http.disconnect"}
+
+    async def serve(gone, kept):
+        batcher = Batcher(parser)
+        async with batcher._turn:  # as while an earlier batch runs
+            await _while_connected(Leaving(), batcher.parse(gone, rendered.append))
+            waiting = asyncio.ensure_future(batcher.parse(kept, rendered.append))
+            await asyncio.sleep(0)
+        await waiting
+
+    rendered = []
+    asyncio.run(serve(document_of("猫睡了。"), document_of("狗跑了。")))
+    assert [document.text for document in rendered] == ["狗跑了。"]

@@ -7,11 +7,13 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 from csdg_allennlp import __version__
 from csdg_allennlp.apps.commands import adapt, corpus, knowledge, models, parse, pictures, search
 from csdg_allennlp.apps.commands.paths import protect_inputs
 from csdg_allennlp.errors import InputError, MissingExtra
+from csdg_allennlp.formats.outputs import remove_partials
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -25,6 +27,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         with _clean_termination():
             protect_inputs(args)
+            if out := getattr(args, "out", None):
+                remove_partials([Path(out).resolve()])
             return args.run(args) or 0
     except BrokenPipeError:
         # The reader has gone, as `head` does. Python would complain when it flushes at exit.

@@ -144,6 +144,8 @@ class Sentence:
     other_lines: list[tuple[int, str]] = field(default_factory=list, repr=False, compare=False)
     # Whether the words carry the event layer. If so, a word without an `event` is no predicate.
     marks_events: bool = False
+    # After a record's first sentence: those of its fields that are short enough to write again.
+    repeated_meta: dict[str, Any] | None = field(default=None, repr=False, compare=False)
 
     @classmethod
     def from_words(cls, words: list[Word], text: str | None = None, source: str = "") -> Sentence:
@@ -163,6 +165,11 @@ class Sentence:
             word.heads, word.spelling = [], None
             word.event, word.negated, word.understood = None, False, ()
         self.marks_events = False
+
+    @property
+    def written_meta(self) -> dict[str, Any] | None:
+        """The fields that files hold for this sentence. Long ones go with a record's first."""
+        return self.meta if self.repeated_meta is None else self.repeated_meta
 
     @property
     def has_arcs(self) -> bool:
@@ -228,8 +235,8 @@ class Sentence:
             record |= {"file": self.origin.file, "line": self.origin.line}
         if self.origin or self.offset:
             record["offset"] = self.offset
-        if self.meta:
-            record["meta"] = self.meta
+        if meta := self.written_meta:
+            record["meta"] = meta
         return record
 
     def to_networkx(self) -> networkx.DiGraph:

@@ -9,7 +9,7 @@ from csdg_allennlp.doc.knowledge_tags import OUTSIDE, canonical_tag
 from csdg_allennlp.doc.sentence import Arc, Sentence, Spelling, Word
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.formats.conll_writing import format_conll, format_conllu
-from csdg_allennlp.formats.conllu_layers import read_layers
+from csdg_allennlp.formats.conllu_layers import LAYERS, read_layers
 from csdg_allennlp.formats.format import Format, Record, Source, attempt
 from csdg_allennlp.formats.lines import Line
 from csdg_allennlp.formats.provenance import read_comment
@@ -162,6 +162,23 @@ def check_label(label: str) -> str:
     return label
 
 
+def _consistent_block(block: list[Line]) -> Sentence:
+    """As `parse_block`, but in a file of ours, where the tree is part of the graph, it must be."""
+    sentence = parse_block(block)
+    comments = (_NAMED_COMMENT.fullmatch(line) for _, line in sentence.other_lines)
+    if not any(
+        one and one[1] == "layers" and set(one[2].split()) & set(LAYERS) for one in comments
+    ):
+        return sentence
+    for word in sentence.words:
+        if word.spelling and word.spelling.deps != "_" and word.tree_arc not in (None, *word.heads):
+            _, head, label, deps, _ = word.spelling
+            line = next(one for one in block if one.text.split()[0] == str(word.id))
+            cause = f"HEAD and DEPREL say {head}:{label}, but DEPS says {deps}; change both"
+            raise InputError(cause, line.source)
+    return sentence
+
+
 def conll_records(lines: Iterable[Line]) -> Iterator[Record]:
     """A sentence, or its fault, for each block of lines."""
     return (attempt(parse_block, block) for block in blocks(lines))
@@ -182,7 +199,11 @@ def _read(source: Source) -> Iterator[Record]:
     return conll_records(source.lines)
 
 
+def _read_marked(source: Source) -> Iterator[Record]:
+    return (attempt(_consistent_block, block) for block in blocks(source.lines))
+
+
 FORMATS = (
-    Format("conll", (".conll",), _recognises, _read, _read, format_conll),
-    Format("conllu", (".conllu",), None, _read, _read, format_conllu),
+    Format("conll", (".conll",), _recognises, _read, _read_marked, format_conll),
+    Format("conllu", (".conllu",), None, _read, _read_marked, format_conllu),
 )

@@ -9,82 +9,79 @@ from functools import partial
 from typing import Any, BinaryIO
 
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.formats.csv_rows import csv_rows, split_line
-from csdg_allennlp.formats.format import Format, Record, Source
-from csdg_allennlp.formats.json_format import record_sentences
-from csdg_allennlp.formats.lines import Line
+from csdg_allennlp.formats.csv_rows import CsvRow, csv_rows, plain_rows, tsv_rows
+from csdg_allennlp.formats.format import Format, Record, Source, attempt
+from csdg_allennlp.formats.table_records import (
+    ROWS_ABOVE_HEADER,
+    TableRow,
+    column_names,
+    likely_text_columns,
+    table_records,
+)
 from csdg_allennlp.formats.tables import (
     PLACE_COLUMNS,
     Block,
+    Row,
     as_text,
     field_names,
     spooled,
-    text_column,
+    with_long_fields_once,
 )
 
-_LINES_ABOVE_HEADER = 10
 MAX_CELL_CHARACTERS = 10_000_000
 _FORMULA_START = tuple("=+-@\t\r\n＝＋－＠")
-_NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]+)?")
+# A spreadsheet reads these as numbers, not as formulas.
+_NUMBER = re.compile(r"[-+]?[0-9]+(,[0-9]{3})*(\.[0-9]+)?%?")
+# The columns that index `sentence`.
+_OFFSET_COLUMNS = ("start", "end", "predicate_start")
 _LATER_FIELDS = "other_fields"
-
-
-def _distinct(names: Iterable[str]) -> list[str]:
-    found: dict[str, None] = {}
-    for position, name in enumerate(map(str.strip, names), 1):
-        name = name or f"column_{position}"
-        while name in found:
-            name += f"_{position}"
-        found[name] = None
-    return list(found)
-
-
-def _header(
-    lines: Iterator[Line], wanted: str | None, delimiters: str
-) -> tuple[list[str], str, str]:
-    """The columns, the text's and the delimiter. Titles may stand above the header."""
-    refusals = []
-    for line in itertools.islice((one for one in lines if one.text.strip()), _LINES_ABOVE_HEADER):
-        line.check_decoded()
-        delimiter = max(delimiters, key=lambda one: len(split_line(line.text, one)))
-        columns = _distinct(split_line(line.text.rstrip(f"{delimiter} "), delimiter))
-        try:
-            return columns, text_column(columns, wanted, line.source), delimiter
-        except InputError as error:
-            refusals.append((len(columns), error))
-    if not refusals:
-        return [], "", ","
-    raise max(refusals, key=lambda refusal: refusal[0])[1]
 
 
 def _read(source: Source, delimiters: str) -> Iterator[Record]:
     csv.field_size_limit(MAX_CELL_CHARACTERS)
-    columns, text, delimiter = _header(source.lines, source.text_field, delimiters)
-    for line, cells in csv_rows(source.lines, delimiter):
-        if '"' not in line.text:
-            cells = [cell.lstrip(" ") for cell in cells]  # as the csv module has for the other rows
-        try:
-            _check_row(line, cells, len(columns), delimiter)
-        except InputError as error:
-            yield error
-            continue
-        if any(cell.strip() for cell in cells):
-            padded = itertools.chain(cells, itertools.repeat(""))
-            yield from record_sentences(dict(zip(columns, padded, strict=False)), line.source, text)
+    delimiter = _delimiter(source, delimiters)
+    if source.quoting == "none":
+        rows = plain_rows(source.lines, delimiter)
+    elif source.quoting is None and delimiters == "\t":
+        rows = tsv_rows(source.lines)
+    else:
+        rows = csv_rows(source.lines, delimiter)
+    return table_records(map(_checked, rows), source)
 
 
-def _check_row(line: Line, cells: list[str], width: int, delimiter: str) -> None:
-    line.check_decoded()
-    if len(line.text) > MAX_CELL_CHARACTERS:
-        raise InputError(f"the row has over {MAX_CELL_CHARACTERS:,} characters", line.source)
-    if any(cell.strip() for cell in cells[width:]):
-        cause = f"the row has {len(cells)} cells, but the header {width}"
-        raise InputError(f"{cause}; quote cells that hold {delimiter!r}", line.source)
+def _delimiter(source: Source, delimiters: str) -> str:
+    """The one that cuts the header into the most cells. No line below the header is read."""
+    widest, best = 0, delimiters[0]
+    readings = zip(*(csv_rows(source.peek(), one) for one in delimiters), strict=False)
+    for rows in itertools.islice(readings, ROWS_ABOVE_HEADER if delimiters[1:] else 0):
+        row, delimiter = max(zip(rows, delimiters, strict=True), key=lambda one: len(one[0].cells))
+        if likely_text_columns(column_names(row.cells), source.text_field):
+            return delimiter if len(row.cells) > 1 else best
+        if len(row.cells) > widest:
+            widest, best = len(row.cells), delimiter
+    return best
+
+
+def _checked(row: CsvRow) -> TableRow:
+    line, cells, _ = row
+    if '"' not in line.text:
+        cells = [cell.lstrip(" ") for cell in cells]  # as the csv module has for the other rows
+    return TableRow(line.file, line.number, cells, attempt(_check, row))
+
+
+def _check(row: CsvRow) -> None:
+    row.line.check_decoded()
+    if len(row.line.text) > MAX_CELL_CHARACTERS:
+        raise InputError(f"the row has over {MAX_CELL_CHARACTERS:,} characters", row.line.source)
+    if row.has_stray_quote:
+        cause = 'a quoted cell is not closed at its end; write a quote inside one as "", not as \\"'
+        raise InputError(f"{cause}, or give --quoting none if quotes are text", row.line.source)
 
 
 def _write(
     blocks: Iterable[Block], columns: dict[str, type], file: BinaryIO, is_live: bool, dialect: str
 ) -> None:
+    blocks = with_long_fields_once(blocks)
     if is_live:
         _write_live(blocks, PLACE_COLUMNS | columns, file, dialect)
         return
@@ -102,6 +99,10 @@ def _safe(row: Iterable[Any]) -> list[Any]:
     ]
 
 
+def _moved(row: Row, is_offset: list[bool]) -> Row:
+    return tuple(cell + 1 if moves else cell for cell, moves in zip(row, is_offset, strict=True))
+
+
 def _write_csv(
     batches: Iterable[Sequence[Block]],
     fields: list[str],
@@ -114,9 +115,14 @@ def _write_csv(
     text.seek(1)
     writer = csv.writer(text, dialect)
     writer.writerow(_safe(header))
+    is_offset = [name in _OFFSET_COLUMNS for name in header[len(fields) + len(PLACE_COLUMNS) :]]
     for batch in itertools.chain([[]], batches):
         for meta, place, rows in batch:
             first = _safe([*(as_text((meta or {}).get(key)) for key in fields), *place])
+            if first[-1] != place[-1]:
+                # The apostrophe has moved the sentence's characters, so the offsets move too.
+                first[-2] -= 1
+                rows = [_moved(row, is_offset) for row in rows]
             writer.writerows([first + _safe(row) for row in rows])
         file.write(text.getvalue().encode(errors="backslashreplace"))
         file.flush()
@@ -144,7 +150,7 @@ def _write_live(
 
 def _format(name: str, delimiters: str, dialect: str) -> Format:
     read, write = partial(_read, delimiters=delimiters), partial(_write, dialect=dialect)
-    return Format(name, (f".{name}",), read=read, write_table=write)
+    return Format(name, (f".{name}",), read=read, is_table=True, write_table=write)
 
 
 FORMATS = (_format("csv", ",;\t", "excel"), _format("tsv", "\t", "excel-tab"))

@@ -28,6 +28,8 @@ class Source:
     path: str | None = None
     text_field: str | None = None
     join_lines: bool = False
+    # One of `csv_rows.QUOTINGS`, if the user has said which a table has.
+    quoting: str | None = None
 
     @classmethod
     def open(
@@ -51,8 +53,13 @@ class Source:
 
     @property
     def suffix(self) -> str:
-        """The name's last suffix but for `.gz`, in lower case."""
-        return PurePath(self.name.lower().removesuffix(".gz")).suffix
+        """The suffix of its name."""
+        return last_suffix(self.name)
+
+
+def last_suffix(name: str) -> str:
+    """A file name's last suffix but for `.gz`, in lower case."""
+    return PurePath(name.lower().removesuffix(".gz")).suffix
 
 
 Reader = Callable[[Source], Iterable[Record]]
@@ -76,6 +83,8 @@ class Format:
     write_error: Callable[[InputError], str] | None = None
     # Turns the texts of the records into the text of a file.
     assemble: Callable[[Iterable[str]], Iterator[str]] = iter
+    # A table's first lines are not looked at: its suffix says what it is.
+    is_table: bool = False
     # Stores a table, from its blocks, its columns, a file and whether rows must come at once.
     write_table: Callable[[Iterable[Any], dict[str, type], BinaryIO, bool], None] | None = None
 

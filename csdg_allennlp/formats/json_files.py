@@ -84,7 +84,7 @@ def _recognises(source: Source) -> bool:
 
 def _read(source: Source) -> Iterator[Record]:
     for value, line in json_values(source.lines):
-        yield from record_sentences(value, line.source, source.text_field)
+        yield from record_sentences(value, line.source, source.text_field, source.join_lines)
 
 
 def _read_marked(source: Source) -> Iterator[Record]:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from csdg_allennlp.doc.events import check_events
+from csdg_allennlp.doc.fields import without_nan
 from csdg_allennlp.doc.knowledge_tags import TypedSpan, canonical_tag, own_type
 from csdg_allennlp.doc.sentence import Arc, Origin, Sentence, Word
 from csdg_allennlp.errors import InputError
@@ -14,6 +15,7 @@ from csdg_allennlp.formats import soft_targets
 from csdg_allennlp.formats.conll import check_label
 from csdg_allennlp.formats.format import Record
 from csdg_allennlp.formats.lines import LONE_SURROGATE
+from csdg_allennlp.formats.wrapped_lines import joined_sentences
 from csdg_allennlp.text.records import split_record
 
 _WORD_KEYS = ("pos", "knowledge", "lemma", "xpos", "feats", "misc")
@@ -36,6 +38,7 @@ def from_json(record: Any, source: str = "", annotated: bool = False) -> Sentenc
     meta = {str(key): value for key, value in record.items() if key not in own}
     if is_ours and isinstance(record.get("meta"), Mapping):
         meta = dict(record["meta"]) | meta
+    meta = without_nan(meta)
     with _located(source, meta):
         sentence = _sentence(record)
         if annotated and record.get("entities") is not None:
@@ -56,14 +59,16 @@ def from_text_field(record: Any, field: str, source: str = "") -> Sentence:
     """Raw text from the field that the user names. All other fields are the user's."""
     if not isinstance(record, Mapping):
         raise InputError(f"expected an object with {field!r}", source)
-    meta = {key: value for key, value in record.items() if key != field}
+    meta = {key: without_nan(value) for key, value in record.items() if key != field}
     with _located(source, meta):
         if field not in record:
             raise InputError(f"there is no field {field!r} among: {', '.join(meta)}")
         return Sentence(_text(record[field], field), meta=meta or None, source=source)
 
 
-def record_sentences(record: Any, source: str, text_field: str | None) -> list[Record]:
+def record_sentences(
+    record: Any, source: str, text_field: str | None, join_lines: bool
+) -> list[Record]:
     """The sentences to parse of a JSON record or a table's row, or else its fault."""
     if isinstance(record, InputError):
         return [record]
@@ -74,7 +79,8 @@ def record_sentences(record: Any, source: str, text_field: str | None) -> list[R
             whole = from_json(record, source)
     except InputError as error:
         return [error]
-    return [*split_record(whole)] or [whole]
+    split = joined_sentences if join_lines and not whole.words else split_record
+    return [*split(whole)] or [whole]
 
 
 def is_error_line(record: Any) -> bool:
@@ -102,7 +108,7 @@ def _text(value: Any, field: str) -> str:
     if not isinstance(value, str):
         raise InputError(f'"{field}" must be a string')
     if LONE_SURROGATE.search(value):
-        raise InputError(f'"{field}" has a lone surrogate, which is no character')
+        raise InputError(f'"{field}" has undecodable bytes or a lone surrogate')
     return value
 
 

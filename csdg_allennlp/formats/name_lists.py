@@ -1,4 +1,7 @@
-"""Lists of names, as users, spreadsheets and jieba save them: dictionaries and knowledge alike."""
+"""Lists of names, as users, spreadsheets and jieba save them: dictionaries and knowledge alike.
+
+docs/knowledge.md gives the layouts. What fits none of them is refused, not guessed at.
+"""
 
 import re
 from collections import Counter
@@ -6,20 +9,26 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from csdg_allennlp.doc.characters import is_han
+from csdg_allennlp.doc.characters import HAN, is_han
 from csdg_allennlp.doc.knowledge_tags import CATEGORIES, OTHERS, canonical_type
 from csdg_allennlp.doc.pos_tags import is_pos_tag
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.formats.csv_rows import csv_rows, split_line
+from csdg_allennlp.formats.csv_rows import CsvRow, csv_rows, split_line
 from csdg_allennlp.formats.format import Source
-from csdg_allennlp.formats.lines import Line
+from csdg_allennlp.formats.lines import Line, is_majority
 
 MAX_NAME_CHARACTERS = 200
 _COUNT = re.compile(r"[0-9][0-9.,]*")
-_LAST_COLUMN = re.compile(r"(.*[^\s,;，])([\s,;，]+)([^\s,;，]+)")
-_HEADER = re.compile(r"(?i)name|word|entity|term|名称|名字|实体|词|词语")
-_SECOND_HEADER = re.compile(r"(?i)type|category|label|tag|pos|count|freq\w*|类型|类别|词性|词频")
-_SAMPLE_LINES, _EXAMPLES = 30, 5
+_LAST_COLUMN = re.compile(r"(.*[^\s,;，])[\s,;，]+([^\s,;，]+)")
+_SPACED_COLUMNS = re.compile(rf".*[{HAN}]\s+\S+")
+_MAY_BE_COLUMNS = re.compile(rf"[{HAN}][\s,;，]+[^\s,;，]")
+_JSON_START = re.compile(r'\s*(\[\s*["\[{]|\{\s*"|[\[{]\s*$)')
+_NAME_HEADER = re.compile(r"(?i)name|word|entity|term|名称|名字|实体|词|词语")
+_VALUE_HEADER = re.compile(
+    r"(?i)type|category|class|label|tag|pos|count|freq\w*|类型|类别|分类|种类|标签|词性|词频"
+)
+_ID_HEADER = re.compile(r"(?i)id|no\.?|index|#|序号|编号|")
+_SAMPLE_LINES, _EXAMPLES, _HEADER_ROWS = 30, 5, 3
 
 
 @dataclass
@@ -70,7 +79,7 @@ def sampled(lines: Iterable[Line]) -> tuple[list[Line], Iterator[Line]]:
     return source.sample(_SAMPLE_LINES), source.lines
 
 
-def _filled(cells: list[str]) -> list[str]:
+def _filled(cells: Iterable[str]) -> list[str]:
     return [cell for cell in map(str.strip, cells) if cell]
 
 
@@ -78,56 +87,95 @@ def _delimiter(sample: list[Line]) -> str:
     """A tab, unless no row has one and most have a comma or a semicolon."""
     if not any("\t" in line.text for line in sample):
         for delimiter in ",;":
-            if 2 * sum(len(split_line(one.text, delimiter)) > 1 for one in sample) > len(sample):
+            if is_majority(len(split_line(line.text, delimiter)) > 1 for line in sample):
                 return delimiter
     return "\t"
 
 
-class _Columns:
-    """Tells a name from what follows it, where no delimiter does. Names may hold spaces."""
+class _Layout:
+    """What a list's first lines show of its columns."""
 
-    def __init__(self, sample: list[Line], known: Container[str], typed: bool) -> None:
-        self._known, self._typed = known, typed
-        ends = [match for one in sample if (match := self._last_column(one.text.strip()))]
-        columns = [m for m in ends if m[2].isspace() and (is_han(m[1][-1]) or self.is_value(m[3]))]
-        self._are_usual = 2 * len(columns) > len(sample)
+    def __init__(self, sample: list[Line], own_types: Container[str], typed: bool) -> None:
+        if sample and _JSON_START.match(sample[0].text):
+            raise InputError("this is JSON; a list has one name on each line", sample[0].source)
+        self.delimiter, self._own_types = _delimiter(sample), own_types
+        self.rows = [(line, split_line(line.text, self.delimiter)) for line in sample]
+        # Whether spaces stand for tabs, so that any word after one is a type.
+        short = (line.text.strip()[-MAX_NAME_CHARACTERS:] for line in sample)
+        self._is_spaced = typed or is_majority(map(_SPACED_COLUMNS.fullmatch, short))
+        # The header's line, and the places of the name and of its values in a row.
+        self.header_line, self._places = self._header()
+        if not self.header_line and sample:
+            self._check_order(sample[0])
 
-    @staticmethod
-    def _last_column(text: str) -> re.Match[str] | None:
-        return _LAST_COLUMN.fullmatch(text) if len(text) <= 2 * MAX_NAME_CHARACTERS else None
+    def _is_type(self, cell: str) -> bool:
+        return cell in self._own_types or canonical_type(cell) in (*CATEGORIES, OTHERS)
 
-    def is_type(self, cell: str) -> bool:
-        return cell in self._known or canonical_type(cell) in (*CATEGORIES, OTHERS)
+    def _is_value(self, cell: str) -> bool:
+        return self._is_type(cell) or is_pos_tag(cell) or bool(_COUNT.fullmatch(cell))
 
-    def is_value(self, cell: str) -> bool:
-        return self.is_type(cell) or is_pos_tag(cell) or bool(_COUNT.fullmatch(cell))
+    def _header(self) -> tuple[int, list[int]]:
+        for line, cells in self.rows[:_HEADER_ROWS]:
+            titles = [cell.strip() for cell in (cells if len(cells) > 1 else line.text.split())]
+            others = [at for at, title in enumerate(titles) if not _ID_HEADER.fullmatch(title)]
+            values = [at for at in others if _VALUE_HEADER.fullmatch(titles[at])]
+            names = [at for at in others if at not in values]
+            is_named = any(_NAME_HEADER.fullmatch(titles[at]) for at in names)
+            if names and (values or (is_named and len(_filled(titles)) > len(others))):
+                if len(names) > 1:
+                    unknown = ", ".join(titles[at] for at in names)
+                    cause = f"only one column may have names, but the header has {unknown}"
+                    raise InputError(
+                        f"{cause}; keep the names, and their type or count", line.source
+                    )
+                return line.number, names + values
+        return 0, []
 
-    def split(self, text: str) -> list[str]:
+    def _check_order(self, first: Line) -> None:
+        rows = [filled for _, cells in self.rows if len(filled := _filled(cells)) > 1]
+        if any(self._is_value(row[1]) for row in rows):
+            return
+        if is_majority(self._is_type(row[0]) or _COUNT.fullmatch(row[0]) for row in rows):
+            raise InputError("types or numbers come first; put the names first", first.source)
+        if self.delimiter != "\t" and is_majority(len(row) > 2 for row in rows):
+            cause = f"rows have several {self.delimiter!r} in them: part a list's columns with tabs"
+            raise InputError(f"{cause}, or give triples the header 实体,属性,值", first.source)
+
+    def columns(self, row: CsvRow) -> list[str]:
+        """A row's name, and then its values."""
+        line, cells, has_stray_quote = row
+        if len(cells) == 1 and (has_stray_quote or not line.text.lstrip().startswith('"')):
+            is_plain = self._places == list(range(len(self._places)))
+            cells = self._split(line) if is_plain else line.text.split()
+        if self._places:
+            cells = [cells[at] if at < len(cells) else "" for at in self._places]
+        if not cells[0].strip():
+            raise InputError("the name is empty", line.source)
+        return _filled(cells)
+
+    def _split(self, line: Line) -> list[str]:
+        """The columns of a row without the file's delimiter. Names may hold spaces."""
+        name = line.text.strip()
+        if len(name) > 2 * MAX_NAME_CHARACTERS:
+            return [name]
         values: list[str] = []
-        while match := self._last_column(text):
-            name, gap, value = match.groups()
-            after_han = is_han(name[-1])
-            if _COUNT.fullmatch(value):
-                is_new = not (values and _COUNT.fullmatch(values[0]))
-                is_column = is_new and (after_han or self._are_usual or bool(values))
-            elif values:
-                is_column = is_pos_tag(value) and after_han
-            elif self._typed:
-                is_column = gap.isspace() or self.is_type(value)
-            elif self._follows_count(name):
-                is_column = self.is_value(value) or (self._are_usual and gap.isspace())
+        while len(values) < 2 and (match := _LAST_COLUMN.fullmatch(name)):
+            before, value = match.groups()
+            is_count = bool(_COUNT.fullmatch(value))
+            if values:  # jieba's `name count tag`
+                is_column = is_count and not _COUNT.fullmatch(values[0])
+            elif is_count:  # not the 15 of iPhone 15
+                is_column = is_han(before[-1]) or self._is_spaced
             else:
-                # Chinese names hold no spaces.
-                is_spaced = gap.isspace() and after_han and (self._are_usual or is_han(value))
-                is_tag = is_pos_tag(value) and (after_han or self._are_usual)
-                is_column = self.is_type(value) or is_tag or bool(is_spaced)
+                is_spaced = self._is_spaced and name[len(before)].isspace()
+                is_column = self._is_value(value) or is_spaced
             if not is_column:
                 break
-            text, values = name, [value, *values]
-        return [text, *values]
-
-    def _follows_count(self, name: str) -> bool:
-        return bool((match := self._last_column(name)) and _COUNT.fullmatch(match[3]))
+            name, values = before, [value, *values]
+        if not values and _MAY_BE_COLUMNS.search(name):
+            cause = "this may be one name, or a name and a type"
+            raise InputError(f"{cause}; put a tab after the name", line.source)
+        return [name, *values]
 
 
 def list_rows(
@@ -137,41 +185,26 @@ def list_rows(
     typed: bool = False,
     titled: bool = False,
 ) -> Iterator[ListEntry]:
-    """Names, each with a count, a label, both or neither. With `typed`, each needs a label.
+    """Names, each with a count, a label, both or neither. Broken rows go to the report.
 
-    With `titled`, a lone cell above rows that all have columns is a title.
+    `known` has the user's own types. With `typed`, each name needs a label. With `titled`, a lone
+    cell above rows that all have columns is a title.
     """
     sample, lines = sampled(lines)
-    delimiter, columns = _delimiter(sample), _Columns(sample, known, typed)
-    table = [_filled(split_line(line.text, delimiter)) for line in sample]
-    _check_layout([row for row in table if len(row) > 1], columns, delimiter, sample)
-    has_title = titled and len(table) > 2 and len(table[0]) == 1 and min(map(len, table[1:])) > 1
-    for position, (line, cells) in enumerate(csv_rows(lines, delimiter)):
-        filled = _filled(cells)
-        is_header = len(filled) > 1 and _HEADER.fullmatch(filled[0])
-        if not filled or (position < 3 and is_header and _SECOND_HEADER.fullmatch(filled[1])):
+    layout = _Layout(sample, known, typed)
+    widths = [len(_filled(cells)) for _, cells in layout.rows]
+    has_title = titled and len(widths) > 2 and widths[0] == 1 and min(widths[1:]) > 1
+    for position, row in enumerate(csv_rows(lines, layout.delimiter)):
+        line = row.line
+        if not _filled(row.cells) or line.number == layout.header_line:
             continue
         try:
             line.check_decoded()
-            if position == 0 and has_title:
+            if (position == 0 and has_title) or line.number < layout.header_line:
                 raise InputError("a title, since the rows below it have columns", line.source)
-            if not cells[0].strip():
-                raise InputError("the name is empty", line.source)
-            yield _row(line, filled if len(filled) > 1 else columns.split(filled[0]), typed)
+            yield _row(line, layout.columns(row), typed)
         except InputError as error:
             report.add(error)
-
-
-def _check_layout(
-    rows: list[list[str]], columns: _Columns, delimiter: str, sample: list[Line]
-) -> None:
-    if not rows or any(columns.is_value(row[1]) for row in rows):
-        return
-    if 2 * sum(columns.is_type(row[0]) for row in rows) > len(rows):
-        raise InputError("the types come first; put the names first", sample[0].source)
-    if delimiter != "\t" and 2 * sum(len(row) > 2 for row in rows) > len(rows):
-        cause = f"rows have several {delimiter!r} in them: separate a list's columns with tabs"
-        raise InputError(f"{cause}, or give triples the header 实体,属性,值", sample[0].source)
 
 
 def _row(line: Line, cells: list[str], typed: bool) -> ListEntry:

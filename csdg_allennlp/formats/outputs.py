@@ -1,5 +1,6 @@
 """Writing: a file is replaced only when its successor is whole, and a stream is added to."""
 
+import gzip
 import io
 import os
 import re
@@ -10,11 +11,12 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import BinaryIO, TextIO, cast
 
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.formats.lines import StrPath
 
+_GZIP_LEVEL = 6  # gzip's own default; Python's 9 takes three times as long
 # These may lead to a plain file, which the shell has opened already.
 _DESCRIPTOR = re.compile(r"/dev/std(out|err)|/(dev|proc/[^/]+)/fd/\d+")
 
@@ -74,6 +76,18 @@ def open_binary_output(path: StrPath | None) -> Iterator[BinaryIO]:
 
 
 @contextmanager
+def open_packed_output(path: StrPath | None) -> Iterator[BinaryIO]:
+    """As `open_binary_output`, for text: a name that ends in .gz is gzipped."""
+    with open_binary_output(path) as stream:
+        if os.fspath(path or "").lower().endswith(".gz"):
+            # Without a name or a time in its header, equal contents give equal files.
+            with gzip.GzipFile("", "wb", _GZIP_LEVEL, stream, mtime=0) as packed:
+                yield cast(BinaryIO, packed)
+        else:
+            yield stream
+
+
+@contextmanager
 def _replacing(target: Path) -> Iterator[BinaryIO]:
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f"{_partial_prefix(target)}.{uuid.uuid4().hex}.partial")
@@ -99,7 +113,7 @@ def remove_partials(targets: Sequence[Path]) -> None:
 @contextmanager
 def open_output(path: StrPath | None) -> Iterator[TextIO]:
     """UTF-8 text. A file name's undecodable bytes, which messages and sources hold, are escaped."""
-    with open_binary_output(path) as binary:
+    with open_packed_output(path) as binary:
         stream = io.TextIOWrapper(binary, "utf-8", "backslashreplace", newline="\n")
         try:
             yield stream

@@ -1,6 +1,6 @@
 """Plain text: running text, or a sentence on each line."""
 
-from bisect import bisect_right
+import re
 from collections.abc import Callable, Iterator
 
 from csdg_allennlp.doc.sentence import Sentence
@@ -10,11 +10,24 @@ from csdg_allennlp.formats.format import Format, Record, Source
 from csdg_allennlp.formats.lines import Line
 from csdg_allennlp.text.records import split_if_long, split_record
 
+_MARKUP = re.compile(
+    r"(?i)\s*(?:(?P<HTML><(?:!doctype html|html|head|body|meta)\b)"
+    r"|(?P<XML><\?xml\b)|(?P<RTF>\{\\rtf))"
+)
+
 
 def refuse_text_field(source: Source) -> None:
     """Raise if the user has named a field of a file that has none."""
     if source.text_field:
         raise InputError("it is read as plain text, which has no fields; give --input")
+
+
+def refuse_markup(source: Source) -> None:
+    """Raise if the file is a page or a document in markup, whose tags would be parsed as prose."""
+    for line in source.sample(1):
+        if found := _MARKUP.match(line.text):
+            cause = f"this is {found.lastgroup}, not plain text; take its text out first"
+            raise InputError(f"{cause}, or give --input text", line.source)
 
 
 def _read_text(source: Source) -> Iterator[Record]:
@@ -38,12 +51,8 @@ def _sentences(lines: list[Line], split: Callable[[Sentence], list[Sentence]]) -
     except InputError as error:
         yield error
         return
-    text, starts = wrapped_lines.join(lines)
-    indents = [len(line.text) - len(line.text.lstrip()) if text else 0 for line in lines]
-    for sentence in split(Sentence(text)):
-        index = bisect_right(starts, sentence.offset) - 1
-        sentence.offset += indents[index] - starts[index]
-        sentence.source = lines[index].source
+    for sentence, line in wrapped_lines.placed_sentences(lines, split):
+        sentence.source = line.source
         yield sentence
 
 

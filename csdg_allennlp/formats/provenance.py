@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from csdg_allennlp.doc.characters import HAN
+from csdg_allennlp.doc.fields import without_nan
 from csdg_allennlp.doc.sentence import Origin, Sentence
 
 _ORIGIN = re.compile(r"# origin = (.*):([0-9]{1,18}):([0-9]{1,18})")
@@ -26,7 +27,7 @@ def _quoted(value: Any) -> str:
 
 def _unquoted(text: str) -> Any:
     try:
-        return json.loads(text)
+        return without_nan(json.loads(text))
     except (ValueError, RecursionError):
         return text
 
@@ -42,7 +43,7 @@ def comments(sentence: Sentence) -> dict[str, str]:
     found = {}
     if origin := sentence.origin:
         found["origin"] = f"{_written(origin.file)}:{origin.line}:{sentence.offset}"
-    for key, value in (sentence.meta or {}).items():
+    for key, value in (sentence.written_meta or {}).items():
         name = key if _PLAIN_KEY.fullmatch(key) else _quoted(key)
         found[f"meta::{name}"] = _written(value)
     return found

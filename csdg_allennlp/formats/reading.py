@@ -1,13 +1,15 @@
 """Opening a file in whichever format it has: as input to parse, as a parse, or as a corpus."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from csdg_allennlp.doc.fields import repeated_fields
 from csdg_allennlp.doc.sentence import MAX_WORDS, Sentence
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.formats.conll import is_damaged_conll
 from csdg_allennlp.formats.format import Format, Record, Source, attempt, valid_sentences
 from csdg_allennlp.formats.lines import Line, StrPath
+from csdg_allennlp.formats.plain_text import refuse_markup
 from csdg_allennlp.formats.provenance import origin_of
 from csdg_allennlp.formats.registry import (
     CORPUS_FORMATS,
@@ -26,6 +28,9 @@ class Input:
     encoding: str | None = None
     text_field: str | None = None
     join_lines: bool = False
+    quoting: str | None = None
+    # The records' fields to carry, or None for all.
+    fields: tuple[str, ...] | None = None
 
     def file_records(self, path: str, name: str | None = None) -> Iterator[Record]:
         """A file that cannot be read is one more bad record. `name` is what records call it."""
@@ -41,13 +46,28 @@ class Input:
 
     def _records(self, source: Source) -> Iterator[Record]:
         source.text_field, source.join_lines = self.text_field, self.join_lines
+        source.quoting = self.quoting
         found = INPUT_FORMATS[self.kind] if self.kind else format_of(source, INPUT_FORMATS.values())
         read = (found or INPUT_FORMATS["text"]).read
         assert read
-        for record in read(source):
+        if not self.kind and not found:
+            refuse_markup(source)
+        for number, record in enumerate(read(source)):
             if isinstance(record, Sentence) and record.origin is None:
                 record.origin = origin_of(record.source)
+            if self.fields is not None:
+                _keep_fields(record, self.fields, is_first=not number)
             yield record
+
+
+def _keep_fields(record: Record, names: Sequence[str], is_first: bool) -> None:
+    own = record.meta or {}
+    if is_first and isinstance(record, Sentence) and names and own.keys().isdisjoint(names):
+        cause = f"the record has none of --fields; it has: {', '.join(own) or 'only its text'}"
+        raise InputError(cause, record.source)
+    record.meta = {name: own[name] for name in names if name in own} or None
+    if isinstance(record, Sentence) and record.repeated_meta is not None:
+        record.repeated_meta = repeated_fields(record.meta)
 
 
 def parsed_format(source: Source) -> Format:

@@ -37,6 +37,6 @@ def format_of(source: Source, among: Iterable[Format]) -> Format | None:
     """A table goes by its suffix. Other formats go by their first lines, and then by that."""
     among = list(among)
     named = format_by_suffix(source.suffix, among)
-    if named and named.write_table:
+    if named and named.is_table:
         return named
     return next((one for one in among if one.recognises and one.recognises(source)), named)

@@ -1,15 +1,14 @@
-"""What the formats of tables share: finding the text's column, and laying out the header."""
+"""What the writers of tables share: the records' fields, and the header."""
 
-import itertools
 import json
 import marshal
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import IO, Any, NamedTuple
 
+from csdg_allennlp.doc.fields import repeated_fields, size_of
 from csdg_allennlp.doc.sentence import Sentence
-from csdg_allennlp.errors import InputError
 
 Row = tuple[Any, ...]
 # One sentence's record fields, its place, and its rows.
@@ -17,29 +16,30 @@ Block = tuple[dict[str, Any] | None, Row, list[Row]]
 
 # A table starts with the record's own fields, then these. `start` and `end` index `sentence`.
 PLACE_COLUMNS = {"file": str, "line": int, "offset": int, "sentence": str}
-_TEXT_NAMES = ("text", "content", "sentence", "body", "文本", "正文", "内容", "句子")
-_SENTENCES_AT_ONCE = 2000
-
-
-def text_column(columns: Sequence[str], wanted: str | None, source: str) -> str:
-    """The column that holds the text: the wanted one, or the only one with a likely name."""
-    likely = [name for name in columns if name.lower() in _TEXT_NAMES]
-    found = [wanted] if wanted in columns else [] if wanted else likely
-    found = [name for name in found if name == "text"] or found
-    if len(found) != 1:
-        cause = (
-            f"there is no column {wanted!r}"
-            if wanted
-            else "it is not clear which column is the text"
-        )
-        raise InputError(f"{cause}; give --text-field one of: {', '.join(columns)}", source)
-    return found[0] or ""
+LARGEST_EXACT_FLOAT = 2**53
+# A batch ends at either of these: blocks, or characters of their fields.
+_BLOCKS_AT_ONCE, _CHARACTERS_AT_ONCE = 2000, 4_000_000
 
 
 def block_of(sentence: Sentence, rows: list[Row]) -> Block:
     """A sentence's rows, with what stands before each of them."""
     file, line = sentence.origin or (None, None)
-    return sentence.meta, (file, line, sentence.offset, sentence.text), rows
+    return sentence.written_meta, (file, line, sentence.offset, sentence.text), rows
+
+
+def with_long_fields_once(blocks: Iterable[Block]) -> Iterator[Block]:
+    """The blocks with a record's long fields, which its first sentence has, in its first row."""
+    waiting: Block | None = None
+    for meta, place, rows in blocks:
+        repeated = repeated_fields(meta)
+        if repeated is not meta:
+            waiting = meta, place, []
+        elif waiting and (waiting[1][:2] != place[:2] or place[2] <= waiting[1][2]):
+            waiting = None  # another record, and that one had no rows
+        if waiting and rows:
+            yield waiting[0], place, rows[:1]
+            waiting, rows = None, rows[1:]
+        yield repeated, place, rows
 
 
 class SpooledTable(NamedTuple):
@@ -64,21 +64,35 @@ def spooled(blocks: Iterable[Block], columns: dict[str, type]) -> Iterator[Spool
 def _spool(blocks: Iterable[Block], spool: IO[bytes]) -> dict[str, type]:
     """Return the records' fields, each with the one type that holds all its values."""
     kinds: dict[str, set[type]] = {}
-    blocks = iter(blocks)
-    while batch := list(itertools.islice(blocks, _SENTENCES_AT_ONCE)):
+    inexact: set[str] = set()  # fields with a whole number that a float would round
+    for batch in _batches(blocks):
         for meta, _, _ in batch:
             for key, value in (meta or {}).items():
                 is_huge = type(value) is int and abs(value) >= 2**63
                 kinds.setdefault(key, set()).add(str if is_huge else type(value))
+                if type(value) is int and abs(value) > LARGEST_EXACT_FLOAT:
+                    inexact.add(key)
         packed = marshal.dumps(batch)
         spool.write(len(packed).to_bytes(8) + packed)
-    return {key: _common_type(own - {type(None)}) for key, own in kinds.items()}
+    return {key: _common_type(own - {type(None)}, key in inexact) for key, own in kinds.items()}
 
 
-def _common_type(kinds: set[type]) -> type:
+def _batches(blocks: Iterable[Block]) -> Iterator[list[Block]]:
+    batch, size = [], 0
+    for block in blocks:
+        batch.append(block)
+        size += sum(map(size_of, (block[0] or {}).values()))
+        if len(batch) == _BLOCKS_AT_ONCE or size > _CHARACTERS_AT_ONCE:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _common_type(kinds: set[type], is_inexact: bool) -> type:
     if kinds in ({int}, {bool}):
         return kinds.pop()
-    return float if kinds and kinds <= {int, float} else str
+    return float if kinds and kinds <= {int, float} and not is_inexact else str
 
 
 def _unspool(spool: IO[bytes]) -> Iterator[list[Block]]:
@@ -88,14 +102,18 @@ def _unspool(spool: IO[bytes]) -> Iterator[list[Block]]:
 
 
 def field_names(fields: Iterable[str], taken: Iterable[str]) -> list[str]:
-    """The fields' columns. One that is named like a column of ours gets `meta_` before it."""
-    names, fields, taken = [], list(fields), set(taken)
+    """The fields' columns. One that is named like an earlier column gets `meta_` before it.
+
+    Case makes no difference, as it makes none to a database.
+    """
+    names, fields = [], list(fields)
+    used, wanted = {name.casefold() for name in taken}, {name.casefold() for name in fields}
     for name in fields:
-        if name in taken:
-            while name in taken or name in fields:
+        if name.casefold() in used:
+            while name.casefold() in used or name.casefold() in wanted:
                 name = f"meta_{name}"
         names.append(name)
-        taken.add(name)
+        used.add(name.casefold())
     return names
 
 

@@ -3,7 +3,7 @@
 The verbs below are of the kinds whose complements lack a subject in the task's training graphs.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 
 from csdg_allennlp.doc.events import OBJECTS, SUBJECTS
 from csdg_allennlp.doc.pos_tags import universal_tag
@@ -37,19 +37,25 @@ _NOT_SHARING = ("eEqu", "eInf", "eSum", "eRect")
 _STEP, _LEAST = 0.8, 0.2
 
 
-def share_roles(ordered: Sequence[Frame], frames: Mapping[int, Frame], phrases: Phrases) -> None:
-    """Add inferred roles. `frames` are by id, and `ordered` has each after its head's frame."""
-    for frame in ordered:
-        _recover_subject(frame)
-        for label, other, _ in frame.relations:
-            if label in _SUBORDINATE and other.predicate.id < frame.predicate.id:
-                _share_subject(other.having(SUBJECTS), frame, None, phrases)
-        for word, arc in phrases.below[frame.predicate.id]:
-            if (dependent := frames.get(word.id)) and arc.label[0] in "ed":
-                givers = _subjects_for(frame, word, arc.label, phrases)
-                _share_subject(givers, dependent, arc.probability, phrases, arc.label[0] == "d")
-                if arc.label in CONJUNCTS:
-                    _share_object(frame, dependent, arc.probability, phrases)
+def share_roles(
+    frame: Frame, frames: Mapping[int, Frame], phrases: Phrases, count: Callable[[int], None]
+) -> None:
+    """Infer a frame's subject, and pass its roles to its dependents among `frames`, by id.
+
+    `count` is told how many roles are about to be passed on, and may refuse them.
+    """
+    _recover_subject(frame)
+    for label, other, _ in frame.relations:
+        if label in _SUBORDINATE and other.predicate.id < frame.predicate.id:
+            _share_subject(other.having(SUBJECTS), frame, None, phrases)
+    for word, arc in phrases.below[frame.predicate.id]:
+        if (dependent := frames.get(word.id)) and arc.label[0] in "ed":
+            givers = _subjects_for(frame, word, arc.label, phrases)
+            count(len(givers))
+            _share_subject(givers, dependent, arc.probability, phrases, arc.label[0] == "d")
+            if arc.label in CONJUNCTS:
+                count(len(frame.having(OBJECTS)) + len(dependent.having(OBJECTS)))
+                _share_object(frame, dependent, arc.probability, phrases)
 
 
 def _recover_subject(frame: Frame) -> None:

@@ -6,9 +6,11 @@ from typing import NamedTuple
 from csdg_allennlp.doc.entity_words import word_types
 from csdg_allennlp.doc.script import simplified
 from csdg_allennlp.doc.sentence import Arc, Sentence, Word
+from csdg_allennlp.errors import InputError
 from csdg_allennlp.frames.frame import Frame, Role, joint
 from csdg_allennlp.frames.phrases import Phrases
 
+MAX_ROLES = 5000  # in one sentence
 # The task marks these as modal too, but they link clauses or stress them.
 _NOT_MODAL = frozenset(
     "是 就 也 还 却 并 才 又 则 还是 都 仍 正 连 可是 甚至 便 总 总是 真".split()
@@ -44,7 +46,8 @@ class FrameBuilder:
     """Turns the links of one sentence's predicates into frames."""
 
     def __init__(self, sentence: Sentence, phrases: Phrases) -> None:
-        self._text, self._phrases = sentence.text, phrases
+        self._text, self._phrases, self._source = sentence.text, phrases, sentence.source
+        self._roles = 0
         entities = sentence.entities
         self._types = word_types(entities)
         # By id, the words of the name that a word is in. A time may be a range with two roles.
@@ -54,6 +57,12 @@ class FrameBuilder:
             if len(one.words) > 1 and one.type != "time"
             for word in one.words
         }
+
+    def count_roles(self, count: int) -> None:
+        """Refuse a sentence with too many roles, as when hundreds of verbs share their subjects."""
+        self._roles += count
+        if self._roles > MAX_ROLES:
+            raise InputError(f"the sentence has over {MAX_ROLES:,} roles", self._source)
 
     def frame(self, predicate: Word, links: Iterable[Link]) -> Frame:
         """The predicate with its modal words, and a role for each link and each conjunct of one."""
@@ -76,6 +85,7 @@ class FrameBuilder:
                 continue
             if any(role.head is word for role in frame.roles):
                 continue
+            self.count_roles(1)
             name = self._names.get(word.id, ())
             first, last = phrases.extent(word, frame.predicate, is_clause, name)
             confidence = arc.probability if arc.confidence is None else arc.confidence

@@ -24,8 +24,9 @@ def frames_of(sentence: Sentence) -> list[Frame]:
         for frame in frames.values():
             frame.modality, frame.negated = frame.predicate.event or FACT, frame.predicate.negated
     else:
-        ordered = [frames[own] for own in phrases.from_the_root() if own in frames]
-        share_roles(ordered, frames, phrases)
+        # Heads come before their dependents, so that a subject passes down a chain of verbs.
+        for frame in (frames[own] for own in phrases.from_the_root() if own in frames):
+            share_roles(frame, frames, phrases, builder.count_roles)
         set_modality(frames, phrases)
     for frame in frames.values():
         frame.roles.sort(key=lambda role: role.start)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.formats.format import Record
 from csdg_allennlp.formats.outputs import open_binary_output, remove_partials
+from csdg_allennlp.jobs.earlier_outputs import remove_moved
 from csdg_allennlp.jobs.job import Job
 from csdg_allennlp.jobs.output_folder import OutputFolder, is_pipe, is_whole
 from csdg_allennlp.jobs.receipts import Receipt, file_digest
@@ -63,7 +64,7 @@ class Shard:
             receipts.write(name, made_from, results)
         except InputError as error:
             return {"errors": 1, "messages": messages or [str(error)]}
-        return results
+        return results | {"made_from": made_from}
 
 
 def parse_to_folder(files: Sequence[str], folder: Path, job: Job, cluster: "Cluster | None") -> int:
@@ -73,12 +74,14 @@ def parse_to_folder(files: Sequence[str], folder: Path, job: Job, cluster: "Clus
     targets = outputs.plan(list(names))
     shards = [Shard(source, names[source], target, outputs) for source, target in targets.items()]
     outcomes = _spread(shards, job, cluster) if cluster else (shard.run(job) for shard in shards)
-    errors = skipped = 0
+    errors, skipped, contents = 0, 0, set[str]()
     for outcome in progress(outcomes, "files"):
         errors += outcome["errors"]
         skipped += "skipped" in outcome
+        contents.update(filter(None, outcome.get("made_from", [])[:1]))
         for message in outcome["messages"]:
             log(message)
+    remove_moved(outputs, contents)
     receipts = (outputs.receipts.path_of(outputs.name_of(source)) for source in targets)
     remove_partials([*targets.values(), *receipts])
     if skipped:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from csdg_allennlp.jobs.receipts import Receipt, Receipts
 
-_FIELDS = {"source": str, "target": str, "errors": int, "messages": list}
+_FIELDS = {"source": str, "target": str, "made_from": list, "errors": int, "messages": list}
 _LONGEST_NAME_BYTES = 255
 
 

@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import PurePath
 from typing import Any, BinaryIO, NamedTuple
 
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.formats.format import Format, Record
+from csdg_allennlp.formats.format import Format, Record, attempt, last_suffix
 from csdg_allennlp.formats.registry import SENTENCE_FORMATS, TABLE_FORMATS, format_by_suffix
 from csdg_allennlp.formats.tables import block_of
 from csdg_allennlp.frames.tables import TABLES
 
 OUTPUT_FORMATS = (*SENTENCE_FORMATS, *TABLES)
+_FOREIGN_SUFFIXES = frozenset(
+    "xlsx xls ods doc docx pdf rtf html htm xml svg png graphml gexf gml dot ttl rdf yaml yml db"
+    " sqlite duckdb arrow feather avro orc pkl pickle spacy zip tar tgz bz2 xz zst 7z rar".split()
+)
 
 
 class Piece(NamedTuple):
@@ -34,11 +37,12 @@ class Output:
     @classmethod
     def chosen(cls, name: str | None, path: str | None) -> "Output":
         """The output that the user names, or else that the path's suffix does."""
+        refuse_foreign_suffix(path)
         suffix = suffix_of(path)
         is_table = suffix in TABLE_FORMATS
         name = name or ("roles" if is_table else suffix or "conllu")
-        if suffix == "parquet" and name not in TABLES:
-            raise InputError(f"Parquet holds {', '.join(TABLES)}, not {name}", path or "")
+        if suffix and not _suits(suffix, name):
+            raise InputError(f"is named as {suffix}, which cannot hold {name}", path or "")
         return cls(name, suffix if suffix and is_table else "csv")
 
     @property
@@ -58,7 +62,11 @@ class Output:
                 line = own.write_error(record) if own.write_error else None
                 yield Piece(line, str(record), record.is_whole_file)
             elif table:
-                yield Piece(block_of(record, table.rows(record)))
+                rows = attempt(table.rows, record)
+                if isinstance(rows, InputError):
+                    yield Piece(None, str(rows))
+                else:
+                    yield Piece(block_of(record, rows))
             else:
                 assert own.write_sentence
                 yield Piece(own.write_sentence(record, number))
@@ -100,5 +108,22 @@ class Output:
 
 def suffix_of(path: str | None) -> str | None:
     """The name of the format that a path's suffix stands for, if there is one."""
-    found = format_by_suffix(PurePath(path or "").suffix)
+    found = format_by_suffix(last_suffix(path or ""))
     return found.name if found else None
+
+
+def _suits(suffix: str, name: str) -> bool:
+    """Whether the reader of the suffix's format can read the output of this name."""
+    if name in TABLES:
+        return suffix in TABLE_FORMATS
+    named = SENTENCE_FORMATS.get(suffix)
+    return named is not None and named.read_marked is SENTENCE_FORMATS[name].read_marked
+
+
+def refuse_foreign_suffix(path: str | None) -> None:
+    """Raise if the path is named as a format that is not written here."""
+    suffix = last_suffix(path or "")[1:]
+    is_packed_parquet = suffix == "parquet" and (path or "").lower().endswith(".gz")
+    if suffix in _FOREIGN_SUFFIXES or is_packed_parquet:
+        own = ", ".join(f".{name}" for name in (*SENTENCE_FORMATS, *TABLE_FORMATS))
+        raise InputError(f"cannot write that format; name the file as one of {own}", path or "")

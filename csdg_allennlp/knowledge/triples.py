@@ -35,7 +35,7 @@ def triple_rows(
 ) -> Iterator[tuple[str, str, str]]:
     """Each (entity, attribute, value). Broken rows go to the report."""
     (entity, attribute, value), width = header.columns, max(header.columns) + 1
-    for line, cells in csv_rows(lines, header.delimiter):
+    for line, cells, _ in csv_rows(lines, header.delimiter):
         try:
             line.check_decoded()
             if line.number < header.line:

@@ -44,6 +44,7 @@ class NameSource(IntEnum):
 
     CORPUS = auto()
     USER_LIST = auto()
+    SUMS = auto()  # those of the rules that no name reaches out of
     ENTITY_HEAD = auto()
     KNOWLEDGE_TAGS = auto()
     RULES = auto()

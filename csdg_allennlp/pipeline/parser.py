@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar, overload
 
+from csdg_allennlp.doc.fields import size_of
 from csdg_allennlp.doc.sentence import Document, Sentence
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.formats.format import Record
@@ -21,6 +22,8 @@ Context = TypeVar("Context")
 
 # How much is read ahead and sorted by length.
 _CHUNK_CHARACTERS, _CHUNK_SENTENCES = 60_000, 2000
+# So many characters of fields take the memory that one of text does, once it is parsed.
+_FIELDS_FOR_A_CHARACTER = 200
 
 
 class Engine(Protocol):
@@ -154,6 +157,8 @@ def read_ahead(records: Iterable[Record]) -> Iterator[_Chunk]:
             chunk.append(record)
             # Empty and bad records fill a chunk too.
             size += 8 + (len(record.text) if isinstance(record, Sentence) else 0)
+            fields = record.written_meta if isinstance(record, Sentence) else record.meta
+            size += sum(map(size_of, (fields or {}).values())) // _FIELDS_FOR_A_CHARACTER
             if size >= _CHUNK_CHARACTERS:
                 yield chunk
                 chunk, size = _Chunk(), 0

@@ -57,7 +57,7 @@ _WHOLE = {
     rf"(?:(?:[-_&'’]{_LATIN}+|\.(?:[a-z0-9]{_LATIN}*|[A-Z]+(?![a-z])))+"
     rf"(?:\+\+?|#)?|\+\+|[+#](?!{_LATIN}))",
 }
-_NUMBER = r"(?<![0-9])(?:[0-9]{1,3}(?:[,，][0-9]{3})+(?![0-9])|[0-9]+)(?:[./][0-9]+)*+"
+_NUMBER = r"(?<![0-9])(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:[./][0-9]+)*+"
 # What each of these matches lies within one word, which may have more: 3.5万, 80km/h.
 _UNBROKEN = {
     "rates": rf"(?<!{_LATIN}){_LATIN}*[A-Za-z]/(?:[shdLlgm]|min|kg|m[lL])(?!{_LATIN})",
@@ -80,6 +80,13 @@ SIGN = (
 _SIGN = re.compile(f"(?P<signs>{SIGN})")
 _INNER_MARK = re.compile(f"(?<={_LATIN})(?:-(?=[0-9])|[/~+×:：∶](?={_LATIN}))")
 _BRACKET = re.compile("[“”「」『』《》（）【】]")
+# A wide comma parts the numbers of a list, as in 98，100，120分. It groups the digits of one where
+# they are wide too, where a group starts with 0, or before a unit of money.
+_WIDE_GROUPS = re.compile(
+    r"(?<![0-9０-９])(?:[０-９]{1,3}(?:，[０-９]{3})+(?![０-９])"
+    r"|[0-9]{1,3}(?=(?:，[0-9]{3}){0,5}(?:，0|[.万萬亿億元]|.元))(?:，[0-9]{3})+(?![0-9]))"
+)
+_LIST_COMMA = re.compile("(?<=[0-9])，(?=[0-9])")
 _MAY_APPLY = re.compile(f"[0-9A-Za-z０-９Ａ-Ｚａ-ｚ{DOTS}]")
 _EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}\u20e3]")
 _MAY_BE_EMOJI = re.compile(f"[^{HAN}\u3000-\u3020\uff00-\uffef -~“”‘’…—·]")
@@ -87,6 +94,8 @@ _MAY_BE_EMOJI = re.compile(f"[^{HAN}\u3000-\u3020\uff00-\uffef -~“”‘’…
 
 def narrowed(text: str) -> str:
     """The text as the patterns expect it: simplified, with narrow letters, digits and marks."""
+    if "，" in text:
+        text = _WIDE_GROUPS.sub(lambda match: match[0].replace("，", ","), text)
     return simplified(text).translate(_NARROW)
 
 
@@ -119,6 +128,8 @@ class WordRules:
         for first, stop, _ in _matching_units(self._whole, text, units):
             logits[first + 1 : stop] = -np.inf
             logits[first] = logits[stop : stop + 1] = np.inf
+        for at, _, _ in _matching_units(_LIST_COMMA, text, units):
+            logits[at : at + 2] = np.inf
         for at, _, _ in _matching_units(_INNER_MARK, text, units):
             logits[at : at + 2] = logits[at : at + 2].max()  # it joins both sides or neither
 

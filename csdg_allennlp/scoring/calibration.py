@@ -10,6 +10,7 @@ from csdg_allennlp.doc.sentence import Sentence
 
 # The slope and the intercept of a line on the log-odds. This one changes nothing.
 UNCALIBRATED = (1.0, 0.0)
+FEWEST_OUTCOMES = 100  # to fit a line to
 _MARGIN = 1e-4  # confidences are rounded to it
 _NEWTON_STEPS, _BINS = 50, 10
 

@@ -117,9 +117,10 @@ def _annotate(doc: Doc, groups: list[list[Token]], sentences: list[Sentence]) ->
                 rows[index][2:] = add(word.pos), int(IDS[universal_tag(word.pos)])
         for first, stop, kind in entity_word_spans(sentence):
             entities.append(Span(doc, indices[first], indices[stop - 1] + 1, kind))
-    # Entities that an earlier component found stay, as with spaCy's own recogniser.
-    taken = {token.i for span in doc.ents for token in span}
+    # What an earlier component found or blocked stays, as with spaCy's own recogniser.
+    blocked = [doc[t.i : t.i + 1] for t in doc if t.ent_iob_ == "B" and not t.ent_type]
+    taken = {token.i for span in (*doc.ents, *blocked) for token in span}
     free = [span for span in entities if taken.isdisjoint(range(span.start, span.end))]
     cells = [(head % 2**64, add(label if head else "ROOT"), *tags) for head, label, *tags in rows]
     doc.from_array([HEAD, DEP, TAG, POS], np.array(cells, dtype=np.uint64).reshape(-1, 4))  # type: ignore[arg-type]
-    doc.ents = (*doc.ents, *free)
+    doc.set_ents([*doc.ents, *free], blocked=blocked)

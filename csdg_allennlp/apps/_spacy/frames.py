@@ -2,10 +2,10 @@
 
 from typing import Any, NamedTuple
 
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc, Span, Token
 
 from csdg_allennlp import Arc, Sentence, Word
-from csdg_allennlp.apps._spacy.graph import arcs_into, event_layer_of
+from csdg_allennlp.apps._spacy.graph import arcs_into, event_layer_of, is_split_off
 
 
 class SpanRole(NamedTuple):
@@ -36,17 +36,23 @@ def _frames(own: Any) -> list[SpanFrame]:
 
 def _sentence_of(span: Span) -> Sentence:
     """The span's tokens, entities, graph and events as they are now, in the plain API's terms."""
-    tokens = [token for token in span if not token.is_space]
-    ids = {token.i: number for number, token in enumerate(tokens, 1)}
+    # A token that has been split is one word still, and its first part has the arcs.
+    parts: list[list[Token]] = []
+    for token in (token for token in span if not token.is_space):
+        if parts and is_split_off(token, parts[-1]):
+            parts[-1].append(token)
+        else:
+            parts.append([token])
+    ids = {token.i: number for number, own in enumerate(parts, 1) for token in own}
 
     def inside(arcs: list[Any]) -> list[Arc]:
-        numbered = ((0 if head is None else ids.get(head.i), *rest) for head, *rest in arcs)
+        numbered: Any = ((0 if head is None else ids.get(head.i), *rest) for head, *rest in arcs)
         return [Arc(*arc) for arc in numbered if arc[0] is not None]
 
     sentence, offset = Sentence(span.text), span.start_char
-    for token in tokens:
-        start = token.idx - offset
-        word = Word(ids[token.i], token.text, start, start + len(token), token.tag_ or None)
+    for token, *rest in parts:
+        start, form = token.idx - offset, "".join(one.text for one in (token, *rest))
+        word = Word(ids[token.i], form, start, start + len(form), token.tag_ or None)
         word.heads = inside(arcs_into(token))
         if layer := event_layer_of(token):
             word.event, word.negated, understood = layer

@@ -53,6 +53,14 @@ def _token_at(doc: Doc, character: int) -> Token | None:
     return doc[index] if index >= 0 and character < doc[index].idx + len(doc[index]) else None
 
 
+def is_split_off(token: Token, before: list[Token]) -> bool:
+    """Whether the token was split from the word whose parts so far are `before`."""
+    first, stored = before[0], token.doc.user_data
+    touches = before[-1].idx + len(before[-1]) == token.idx
+    inside = range(token.idx, token.idx + len(token))
+    return touches and _key(first.idx) in stored and not any(_key(at) in stored for at in inside)
+
+
 def arcs_into(token: Token) -> list[tuple[Token | None, str, float | None, float | None]]:
     """A token's heads, each with label, probability and confidence.
 

@@ -30,6 +30,9 @@ def add_commands(commands: options.Commands) -> None:
     options.add_model_path(parser)
     parser.add_argument("-o", dest="out", metavar="BUNDLE", required=True)
     parser.add_argument("--epochs", type=options.positive, help="default: by the size of TRAIN")
+    parser.add_argument(
+        "--forget", nargs="+", default=[], metavar="TYPE", help="types of names that may be lost"
+    )
     parser.add_argument("--format", choices=CORPUS_FORMATS, help="default: by the first lines")
     options.add_encoding(parser)
     options.add_cuda_device(parser)
@@ -72,7 +75,8 @@ def finetune(args: argparse.Namespace) -> None:
     train = [Corpus.read(path, args.encoding, args.format) for path in expand_all(args.train)]
     dev = [Corpus.read(path, args.encoding, args.format) for path in expand_all(args.dev or ())]
     dev = dev or [corpus.hold_out() for corpus in train]
-    print(run.finetune(model, train, dev, Path(args.out), args.epochs, args.cuda_device))
+    out = Path(args.out)
+    print(run.finetune(model, train, dev, out, args.epochs, args.cuda_device, args.forget))
 
 
 def teach(args: argparse.Namespace) -> int:

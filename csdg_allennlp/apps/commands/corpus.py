@@ -7,7 +7,7 @@ from functools import partial
 from csdg_allennlp.apps.commands import options
 from csdg_allennlp.apps.commands.paths import InputPath
 from csdg_allennlp.errors import InputError
-from csdg_allennlp.formats.outputs import open_binary_output
+from csdg_allennlp.formats.outputs import open_packed_output
 from csdg_allennlp.formats.reading import read_sentences
 from csdg_allennlp.jobs.reporting import log, progress
 from csdg_allennlp.jobs.writing import OUTPUT_FORMATS, Output
@@ -64,6 +64,6 @@ def convert(args: argparse.Namespace) -> None:
     """Change a corpus to another format, or to a table of its roles, arcs or entities."""
     on_invalid = log if args.skip_invalid else None
     output = Output.chosen(args.to, args.out)
-    with open_binary_output(args.out) as file:
+    with open_packed_output(args.out) as file:
         sentences = read_sentences(args.file, args.encoding, on_invalid=on_invalid)
         output.write(output.pieces(progress(sentences, "sentences")), file, log)

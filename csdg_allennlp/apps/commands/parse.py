@@ -10,12 +10,18 @@ from csdg_allennlp.apps.bursts import bursts
 from csdg_allennlp.apps.commands import options
 from csdg_allennlp.apps.commands.paths import InputPath, expand_all, files_below
 from csdg_allennlp.errors import InputError, require_extra
+from csdg_allennlp.formats.csv_rows import QUOTINGS
 from csdg_allennlp.formats.lines import Line
-from csdg_allennlp.formats.outputs import file_identity, is_stream, open_binary_output
+from csdg_allennlp.formats.outputs import (
+    file_identity,
+    is_stream,
+    open_packed_output,
+)
 from csdg_allennlp.formats.reading import Input
 from csdg_allennlp.formats.registry import INPUT_FORMATS
+from csdg_allennlp.jobs.earlier_outputs import note_output, without_earlier_outputs
 from csdg_allennlp.jobs.reporting import log, progress
-from csdg_allennlp.jobs.writing import OUTPUT_FORMATS, Output, suffix_of
+from csdg_allennlp.jobs.writing import OUTPUT_FORMATS, Output, refuse_foreign_suffix, suffix_of
 from csdg_allennlp.pipeline.parser import Parser
 
 if TYPE_CHECKING:
@@ -42,6 +48,15 @@ def add_commands(commands: options.Commands) -> None:
     )
     parser.add_argument("--text-field", metavar="NAME", help="of a table or of JSON records")
     parser.add_argument(
+        "--fields",
+        type=lambda names: tuple(filter(None, names.split(","))),
+        metavar="NAME,...",
+        help="the records' other fields to carry; default: all",
+    )
+    parser.add_argument(
+        "--quoting", choices=QUOTINGS, help="whether quotes enclose a table's cells, or are text"
+    )
+    parser.add_argument(
         "--join-lines", action="store_true", help="join lines that were wrapped, as in a PDF"
     )
     parser.add_argument(
@@ -67,15 +82,19 @@ def parse(args: argparse.Namespace) -> int:
     named, out = expand_all(args.files), args.out or ""
     if args.text is not None and named != ["-"]:
         raise InputError("give FILE or --text, not both")
-    files = list(files_below(named))
+    files = without_earlier_outputs(list(files_below(named)), named)
     if not files:
         raise InputError("holds no files", named[0])
+    if not out.endswith(("/", os.sep)) and not os.path.isdir(out):
+        refuse_foreign_suffix(out)
     is_one_file = not out or out == "-" or os.path.exists(out) or suffix_of(out)
     is_folder = out.endswith(("/", os.sep)) or os.path.isdir(out)
     is_folder = is_folder or (not is_one_file and (len(named) > 1 or args.scheduler))
     if is_folder and "-" in named:
         raise InputError("a folder run needs FILE...")
-    reading = Input(args.input, args.encoding, args.text_field, args.join_lines)
+    reading = Input(
+        args.input, args.encoding, args.text_field, args.join_lines, args.quoting, args.fields
+    )
     output = Output.chosen(args.output, None if is_folder else out)
     recipe = options.recipe(args)
     job = Job(reading, recipe.anywhere() if args.scheduler else recipe, output)
@@ -84,6 +103,7 @@ def parse(args: argparse.Namespace) -> int:
             errors = parse_to_folder(files, Path(out), job, cluster)
         else:
             errors = _parse_to_file(files, args, job, cluster)
+            note_output(out, named)
     if errors:
         log(f"{errors:,} bad records were left out")
     return int(errors > 0)
@@ -104,7 +124,7 @@ def _parse_to_file(
     else:
         parser, groups = Parser(job.recipe.engine()), bursts(records) if is_live else [records]
         pieces = job.output.pieces(one for group in groups for one in parser.parse_records(group))
-    with open_binary_output(args.out) as file:
+    with open_packed_output(args.out) as file:
         shown = progress(pieces, "sentences")
         errors = job.output.write(shown, file, log, is_live and not is_kept)
     if parts:

@@ -3,9 +3,13 @@
 import argparse
 import glob
 import os
+import re
 from collections.abc import Iterable, Iterator
 
 from csdg_allennlp.formats.outputs import refuse_overwriting
+
+# What Spark and Hadoop leave beside their data.
+_SPARK_FILE = re.compile(r"_(SUCCESS|temporary|(common_|spark_)?metadata|(started|committed)_\d+)")
 
 
 class InputPath(str):
@@ -28,13 +32,14 @@ def expand_all(patterns: Iterable[str]) -> list[str]:
 
 
 def files_below(paths: Iterable[str]) -> Iterator[str]:
-    """Folders stand for their files, less hidden ones. One that cannot be listed stays."""
+    """Folders stand for their files, less hidden ones and Spark's. One that is unreadable stays."""
     for path in paths:
         try:
             names = sorted(name for name in os.listdir(path) if not name.startswith("."))
         except OSError:
             yield path
             continue
+        names = [name for name in names if not _SPARK_FILE.fullmatch(name)]
         inside = (os.path.join(path, name) for name in names)
         yield from files_below(one for one in inside if not _is_loop(one))
 

@@ -5,7 +5,7 @@ import argparse
 from csdg_allennlp.apps.commands import options
 from csdg_allennlp.apps.commands.paths import InputPath, expand_all, files_below
 from csdg_allennlp.apps.search import CONDITIONS, Search
-from csdg_allennlp.formats.outputs import open_binary_output, open_output
+from csdg_allennlp.formats.outputs import open_output, open_packed_output
 from csdg_allennlp.formats.reading import read_sentences
 from csdg_allennlp.formats.tables import block_of
 from csdg_allennlp.jobs.reporting import log
@@ -47,7 +47,7 @@ def search(args: argparse.Namespace) -> None:
     kind = args.output or ("diagrams" if is_page else "table" if suffix_of(args.out) else "context")
     if kind == "table":
         pieces = (Piece(block_of(one, rows)) for one, rows in matches)
-        with open_binary_output(args.out) as file:
+        with open_packed_output(args.out) as file:
             Output.chosen(query.table, args.out).write(pieces, file, log)
         return
     with open_output(args.out) as stream:

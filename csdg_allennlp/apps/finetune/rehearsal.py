@@ -13,6 +13,7 @@ from csdg_allennlp.pipeline.graph_engine import GraphEngine
 from csdg_allennlp.pipeline.steps import Steps
 from csdg_allennlp.pipeline.teachers import teachers
 
+INVENTED_TYPES = frozenset(("human", "place", "organization", "literary_work", "product"))
 # P is a person, L a place, O an organisation, W a work and G a product.
 _CLAUSES = (
     "P说 P在L出生 O发言人P表示 O与O签署了协议 记者从O获悉 P和P是多年的朋友 L位于L东南部"
@@ -57,8 +58,8 @@ def _name(kind: str, generator: random.Random) -> str:
     return f"《{stem}{pick(_WORKS)}》"
 
 
-def _texts(characters: int) -> Iterator[str]:
-    generator = random.Random(0)
+def _texts(characters: int, seed: int) -> Iterator[str]:
+    generator = random.Random(seed)
     while characters > 0:
         frame = "，".join(generator.sample(_CLAUSES, generator.randint(1, 3))) + "。"
         text = re.sub("[PLOWG]", lambda slot: _name(slot[0], generator), frame)
@@ -66,12 +67,12 @@ def _texts(characters: int) -> Iterator[str]:
         yield text
 
 
-def rehearsal(engine: GraphEngine, characters: int) -> list[Sentence]:
+def rehearsal(engine: GraphEngine, characters: int, seed: int = 0) -> list[Sentence]:
     """Invented sentences with the model's own probabilities of names, and no other layer."""
     model = engine.steps.model
     without_arcs = replace(model, spec=replace(model.spec, labels=[], finds_events=False))
     taught = teachers([replace(engine, steps=Steps([without_arcs]))]).parse_records(
-        map(Sentence, _texts(characters))
+        map(Sentence, _texts(characters, seed))
     )
     return [
         Sentence(one.text, names=one.names, soft={kind: one.soft[kind] for kind in _KINDS})

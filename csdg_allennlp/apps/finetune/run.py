@@ -3,39 +3,33 @@
 import math
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from csdg_allennlp import load
+from csdg_allennlp.apps.finetune.checks import findings
 from csdg_allennlp.apps.finetune.config import (
     batch_tokens,
     config_text,
     default_epochs,
     validation_metrics,
 )
-from csdg_allennlp.apps.finetune.data import Corpus, scores
-from csdg_allennlp.apps.finetune.rehearsal import rehearsal
+from csdg_allennlp.apps.finetune.data import Corpus
+from csdg_allennlp.apps.finetune.earlier import earlier_names, refuse_forgetting, work_folder
+from csdg_allennlp.apps.finetune.rehearsal import INVENTED_TYPES, rehearsal
+from csdg_allennlp.apps.finetune.report import report
 from csdg_allennlp.apps.training import copy_configs, run_module, train_arguments
-from csdg_allennlp.doc.sentence import marked_types
+from csdg_allennlp.doc.characters import is_punctuation
+from csdg_allennlp.doc.sentence import Sentence, marked_types
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.formats.outputs import is_stream, open_output
 from csdg_allennlp.jobs.reporting import log
 from csdg_allennlp.pipeline.graph_engine import GraphEngine
+from csdg_allennlp.scoring.calibration import FEWEST_OUTCOMES
 
 _REHEARSED_SHARE, _MOST_REHEARSED = 0.3, 60_000  # of the corpora, and in characters
-_TITLES = {
-    "LF": "LF, given words",
-    "UF": "UF, given words",
-    "raw_LF": "LF from raw text",
-    "words": "Word F1",
-    "POS": "POS F1",
-    "entities": "Entity F1",
-    "predicates": "Predicate F1",
-    "negated": "Negation F1",
-    "modality": "Modality F1",
-    "roles": "Core role F1",
-}
+_SCORED_CHARACTERS = 5000  # of invented sentences, to tell what became of names
 
 
 def _engine(model: str | Path) -> GraphEngine:
@@ -44,11 +38,6 @@ def _engine(model: str | Path) -> GraphEngine:
         cause = "only a csdg_parser over pretrained_transformer_last_subword can be fine-tuned"
         raise InputError(cause, os.fspath(model))
     return engine
-
-
-def work_folder(out: Path) -> Path:
-    """The folder beside a new bundle that holds its config, data and log."""
-    return out.with_name(f"{out.name}.training")
 
 
 def check_paths(out: Path, inputs: Sequence[Path]) -> None:
@@ -67,30 +56,44 @@ def finetune(
     out: Path,
     epochs: int | None,
     cuda_device: int,
+    forgotten: Iterable[str] = (),
 ) -> str:
-    """Train from `model` and write the bundle `out`. Return a table of the dev scores."""
+    """Train from `model` and write the bundle `out`. Return tables of scores.
+
+    The model keeps every type of name that it has, but for the `forgotten` ones.
+    """
     from csdg_allennlp.plugin.archives import stored_config
     from csdg_allennlp.plugin.configs import with_files_from
     from csdg_allennlp.plugin.export.bundles import export_archive
 
     start, work, engine = str(model.resolve()), work_folder(out).resolve(), _engine(model)
     stored = with_files_from(start, stored_config(start))
-    before = scores(engine, dev)
+    spec = engine.steps.model.spec
     sentences, held = ([s for one in side for s in one.sentences] for side in (train, dev))
     epochs = epochs or default_epochs(len(sentences))
+    for line in findings(sentences, spec):
+        log(line)
+    at_risk = spec.name_types - INVENTED_TYPES - marked_types(sentences) - set(forgotten)
+    earlier, earlier_dev = (earlier_names(model, at_risk, part) for part in ("train", "dev"))
+    refuse_forgetting(model, at_risk - earlier.entity_types)
     copy_configs(work, "training_configs", overwrite=True)
+    for stale in work.glob("*.jsonl"):
+        stale.unlink()
     paths: list[Any] = [
         corpus.taught_by(engine).write(work / f"train-{number}.jsonl")
         for number, corpus in enumerate(train, 1)
     ]
     paths += _rehearsal_paths(engine, train, epochs, work)
+    if earlier.sentences:
+        share = min(_size(sentences) / _size(earlier.sentences), 1)
+        paths.append({"path": earlier.write(work / "train-earlier.jsonl"), "weight": share})
     with open_output(config := work / "config.jsonnet") as stream:
         text = config_text(
             stored,
             start=start,
             epochs=epochs,
             batch_tokens=batch_tokens(sentences),
-            metrics=validation_metrics(sentences, held, engine.steps.model.spec),
+            metrics=validation_metrics(sentences, held, spec),
             train=paths,
             dev=[corpus.write(work / f"dev-{n}.jsonl") for n, corpus in enumerate(dev, 1)],
             cuda_device=cuda_device,
@@ -98,10 +101,34 @@ def finetune(
         stream.write(text)
     log(f"training {config} on {len(sentences):,} sentences, with {len(held):,} for validation")
     _train(config, work / "run", epochs)
-    archive, kept_line = work / "run" / "model.tar.gz", engine.steps.model.spec.role_calibration
-    export_archive(archive, out, quantized=True, dev=held, role_calibration=kept_line)
+    sample = _calibration_sample(held, sentences)
+    export_archive(work / "run" / "model.tar.gz", out, quantized=True, dev=sample, start=spec)
     log(f"wrote {out}")
-    return _table(before, scores(_engine(out), dev))
+    # Another seed, so that these are not the sentences that it has rehearsed.
+    invented = rehearsal(engine, _SCORED_CHARACTERS, seed=1) if spec.name_types else []
+    corpora = earlier_dev, Corpus(invented, marked_types(invented) & INVENTED_TYPES)
+    return report((engine, _engine(out)), dev, *corpora)
+
+
+def _size(sentences: Iterable[Sentence]) -> int:
+    return sum(len(sentence.text) for sentence in sentences)
+
+
+def _calibration_sample(dev: Sequence[Sentence], train: Sequence[Sentence]) -> list[Sentence]:
+    """The dev sentences, and as many training graphs as it takes to have arcs enough."""
+
+    def arcs(sentence: Sentence) -> int:
+        return sum(bool(word.heads) and not is_punctuation(word.form) for word in sentence.words)
+
+    sample, count = list(dev), sum(map(arcs, dev))
+    for sentence in train:
+        if count < FEWEST_OUTCOMES and sentence.has_arcs:
+            sample.append(sentence)
+            count += arcs(sentence)
+    if len(sample) > len(dev):
+        cause = f"the dev sentences have under {FEWEST_OUTCOMES} arcs"
+        log(f"{cause}, so confidence is calibrated on training sentences too, and will be high")
+    return sample
 
 
 def _rehearsal_paths(
@@ -112,9 +139,9 @@ def _rehearsal_paths(
     It is not where the corpora mark one of the model's types: the user's habits then apply.
     """
     own_types = engine.steps.model.spec.name_types
-    if not own_types or any(own_types & corpus.entity_types for corpus in train):
+    if not own_types or any(own_types & INVENTED_TYPES & one.entity_types for one in train):
         return []
-    size = sum(len(one.text) for corpus in train for one in corpus.sentences)
+    size = sum(_size(corpus.sentences) for corpus in train)
     in_an_epoch = math.ceil(_REHEARSED_SHARE * size)
     in_all = min(in_an_epoch * epochs, _MOST_REHEARSED)
     sentences = rehearsal(engine, in_all)
@@ -136,12 +163,3 @@ def _train(config: Path, folder: Path, epochs: int) -> None:
     run_module(train_arguments(config, folder), folder.with_name("log.txt"), show_progress)
     for checkpoint in folder.glob("*.th"):
         checkpoint.unlink()  # the archive has the weights
-
-
-def _table(before: dict[str, float], after: dict[str, float]) -> str:
-    rows = [f"{'Dev':<18}{'before':>7}{'after':>7}"]
-    for key, title in _TITLES.items():
-        if key in after:
-            old = f"{before[key]:.2f}" if key in before else "-"
-            rows.append(f"{title:<18}{old:>7}{after[key]:7.2f}")
-    return "\n".join(rows)

@@ -1,7 +1,9 @@
 """The routes. The leading underscore keeps `--include-package` from importing FastAPI."""
 
+import asyncio
 import itertools
 import mimetypes
+from collections.abc import Coroutine
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -16,12 +18,13 @@ from csdg_allennlp import __version__
 from csdg_allennlp.apps.web._limits import MAX_BODY_BYTES, MAX_REQUESTS, Limits
 from csdg_allennlp.apps.web.answers import MEDIA_TYPES, render
 from csdg_allennlp.apps.web.batcher import Batcher
-from csdg_allennlp.doc.sentence import Document
+from csdg_allennlp.doc.sentence import Document, Sentence
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.formats.format import valid_sentences
 from csdg_allennlp.formats.lines import Line
 from csdg_allennlp.formats.reading import Input
 from csdg_allennlp.pipeline.parser import Parser, document_of
+from csdg_allennlp.text.records import share_record
 
 _STATIC = Path(__file__).with_name("static")
 _POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:"
@@ -120,9 +123,21 @@ def _document(request: ParseRequest, kind: str, join_lines: bool) -> Document:
     for sentence in valid_sentences(Input(kind, join_lines=join_lines).records(lines), None):
         if sentence.text and sentence.origin:
             sentence.offset += ends[sentence.origin.line - 1]
-            sentence.meta, sentence.origin = document.meta, None
             document.sentences.append(sentence)
+    share_record(Sentence(document.text, meta=document.meta), document.sentences)
     return document
+
+
+async def _while_connected(connection: Request, work: Coroutine[Any, Any, bytes]) -> bytes:
+    """The work's result, unless the client goes first. The work is then cancelled."""
+    # Once the body is read, the only message left is that the client has gone.
+    task, gone = asyncio.ensure_future(work), asyncio.ensure_future(connection.receive())
+    try:
+        await asyncio.wait([task, gone], return_when=asyncio.FIRST_COMPLETED)
+        return task.result() if task.done() else b""
+    finally:
+        task.cancel()
+        gone.cancel()
 
 
 def create_app(parser: Parser, max_requests: int = MAX_REQUESTS) -> FastAPI:
@@ -144,6 +159,7 @@ def create_app(parser: Parser, max_requests: int = MAX_REQUESTS) -> FastAPI:
     )
     async def parse(
         request: ParseRequest,
+        connection: Request,
         output: OutputName = "json",
         input: Literal["text", "lines", "words"] = "text",
         join_lines: bool = False,
@@ -151,7 +167,9 @@ def create_app(parser: Parser, max_requests: int = MAX_REQUESTS) -> FastAPI:
         """Parse text or words into semantic dependency graphs."""
         try:
             document = _document(request, input, join_lines)
-            content = await batcher.parse(document, partial(render, output))
+            content = await _while_connected(
+                connection, batcher.parse(document, partial(render, output))
+            )
         except InputError as error:
             raise HTTPException(422, str(error).encode(errors="replace").decode()) from None
         return Response(content, headers=_HEADERS, media_type=MEDIA_TYPES.get(output, "text/plain"))

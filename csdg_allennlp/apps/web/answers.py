@@ -9,6 +9,7 @@ from csdg_allennlp.display.diagram import draw_figure, draw_svg
 from csdg_allennlp.display.tags import meaning
 from csdg_allennlp.doc.entity_words import entity_word_spans
 from csdg_allennlp.doc.sentence import Document, Sentence
+from csdg_allennlp.errors import InputError
 from csdg_allennlp.frames.tables import TABLES
 from csdg_allennlp.jobs.writing import Output
 
@@ -24,8 +25,12 @@ def render(output: str, document: Document) -> bytes:
         record = document.to_json() if output == "json" else _page(document)
         return json.dumps(record, ensure_ascii=False).encode(errors="backslashreplace")
     writer, file = Output(output), io.BytesIO()
-    writer.write(writer.pieces(document), file, print)
+    writer.write(writer.pieces(document), file, _refuse)
     return file.getvalue()
+
+
+def _refuse(message: str) -> None:
+    raise InputError(message)
 
 
 def _page(document: Document) -> dict[str, Any]:

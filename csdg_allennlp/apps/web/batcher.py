@@ -5,10 +5,12 @@ from collections.abc import Callable
 
 from csdg_allennlp.doc.sentence import Document
 from csdg_allennlp.errors import InputError
+from csdg_allennlp.formats.format import attempt
 from csdg_allennlp.pipeline.parser import Parser
 
 Render = Callable[[Document], bytes]
-_Request = tuple[Document, Render, "asyncio.Future[bytes | InputError]"]
+_Answer = asyncio.Future[bytes | InputError]
+_Request = tuple[Document, Render, _Answer]
 
 
 class Batcher:
@@ -20,13 +22,19 @@ class Batcher:
         self._turn = asyncio.Lock()
 
     async def parse(self, item: Document, render: Render) -> bytes:
-        """Parse a document in the next batch, and return what `render` makes of it."""
-        answer: asyncio.Future[bytes | InputError] = asyncio.get_running_loop().create_future()
+        """Parse a document in the next batch, and return what `render` makes of it.
+
+        If this is cancelled before the parser reaches the document, it is not parsed.
+        """
+        answer: _Answer = asyncio.get_running_loop().create_future()
         self._waiting.append((item, render, answer))
-        if len(self._waiting) == 1:
-            # Shielded: the batch holds other clients' requests too.
-            await asyncio.shield(self._run_next_batch())
-        result = await answer
+        try:
+            if len(self._waiting) == 1:
+                # Shielded: the batch holds other clients' requests too.
+                await asyncio.shield(self._run_next_batch())
+            result = await answer
+        finally:
+            answer.cancel()  # if it is still to come, the batch now passes over it
         if isinstance(result, InputError):
             raise result
         return result
@@ -41,13 +49,13 @@ class Batcher:
                     if not answer.done():
                         answer.set_exception(error)
                 return
-        for (*_, answer), result in zip(batch, results, strict=True):
+        for answer, result in results:
             if not answer.done():
                 answer.set_result(result)
 
-    def _answers(self, batch: list[_Request]) -> list[bytes | InputError]:
-        results = self._parser.try_pipe(item for item, _, _ in batch)
+    def _answers(self, batch: list[_Request]) -> list[tuple[_Answer, bytes | InputError]]:
+        wanted = ((item, (render, answer)) for item, render, answer in batch if not answer.done())
         return [
-            result if isinstance(result, InputError) else render(result)
-            for (_, render, _), result in zip(batch, results, strict=True)
+            (answer, result if isinstance(result, InputError) else attempt(render, result))
+            for result, (render, answer) in self._parser.try_pipe(wanted, as_tuples=True)
         ]

@@ -1,7 +1,7 @@
 """Names: each source proposes spans, and `resolve_names` chooses among them."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from csdg_allennlp.decoding.names import NameDecoder
@@ -80,6 +80,16 @@ def propose_other_types(batch: Batch) -> None:
             (NameSource.RULES, expression_spans(sentence)),
         ):
             proposed[source] = [span for span in spans if span[2] not in own_types]
+        proposed[NameSource.SUMS] = [
+            one for one in proposed[NameSource.RULES] if _hides(one, proposed)
+        ]
+
+
+def _hides(span: TypedSpan, proposed: Mapping[NameSource, list[TypedSpan]]) -> bool:
+    """Whether it is a sum of money that holds all of each name that it touches, as 伍佰圆 may."""
+    start, end, kind = span
+    touched = (one for one in proposed[NameSource.ENTITY_HEAD] if one[0] < end and start < one[1])
+    return kind == "money" and all(start <= one[0] and one[1] <= end for one in touched)
 
 
 def resolve_names(batch: Batch) -> None:

@@ -18,7 +18,7 @@ from csdg_allennlp.formats.lines import StrPath
 from csdg_allennlp.knowledge.annotator import Annotator
 from csdg_allennlp.knowledge.knn import Typer
 from csdg_allennlp.pipeline.parser import Parser
-from csdg_allennlp.pipeline.spec import STAGES
+from csdg_allennlp.pipeline.spec import STAGES, ModelSpec
 from csdg_allennlp.plugin.archives import open_archive, stored_config
 from csdg_allennlp.plugin.assets import TRANSFORMER
 from csdg_allennlp.plugin.configs import with_files_from
@@ -31,14 +31,18 @@ from csdg_allennlp.plugin.models.csdg_parser import CsdgParser
 from csdg_allennlp.plugin.network import ParserNetwork
 from csdg_allennlp.plugin.typers import TorchEmbedding
 from csdg_allennlp.runtime.bundle import OnnxEmbedding, write_bundle
-from csdg_allennlp.scoring.calibration import UNCALIBRATED, arc_outcomes, fit_line, role_outcomes
+from csdg_allennlp.scoring.calibration import (
+    FEWEST_OUTCOMES,
+    arc_outcomes,
+    fit_line,
+    role_outcomes,
+)
 from csdg_allennlp.text.batching import pad_with_mask
 from csdg_allennlp.text.pieces import PieceTokenizer
 from csdg_allennlp.text.units import units_of
 
 # Stands in a bundle's config for the paths of the machine that trained it.
 _ITSELF = "bundle"
-_FEWEST_ARCS = 100  # to calibrate on
 # The sentences that int8's fixed ranges are taken from.
 _FEWEST_SAMPLED, _MOST_SAMPLED = 100, 500
 
@@ -72,12 +76,13 @@ def export_archive(
     quantized: bool,
     dev: Sequence[Sentence] = (),
     events_dev: Sequence[Sentence] = (),
-    role_calibration: tuple[float, float] = UNCALIBRATED,
+    start: ModelSpec | None = None,
 ) -> int:
     """Write an archive as a bundle, and return its size in bytes.
 
     The confidence of arcs is calibrated on `dev`. That of understood roles is calibrated on
-    `events_dev`, or else on `dev`; where those mark too few, `role_calibration` stands.
+    `events_dev`, or else on `dev`. Where those mark none or too few, the calibration of the model
+    that this one was fine-tuned from stands, if its spec is given as `start`.
     """
     model, reader = open_archive(archive)
     if not isinstance(model, CsdgParser) or not model.network.subwords or not reader.tokenizer:
@@ -85,10 +90,11 @@ def export_archive(
         raise InputError(cause, os.fspath(archive))
     parser = Parser(engine_for(model, reader))
     marked = [sentence for sentence in events_dev or dev if sentence.marks_events]
+    earlier = start or model.spec
     spec = replace(
         model.spec,
-        calibration=_fitted(arc_outcomes(_parsed(parser, dev)), UNCALIBRATED),
-        role_calibration=_fitted(role_outcomes(_parsed(parser, marked)), role_calibration),
+        calibration=_fitted(arc_outcomes(_parsed(parser, dev)), earlier.calibration),
+        role_calibration=_fitted(role_outcomes(_parsed(parser, marked)), earlier.role_calibration),
     )
     sample = _sample_pieces([*dev, *events_dev], reader.tokenizer, spec.window)
     files = {"tokenizer.json": reader.tokenizer.json.encode()}
@@ -119,7 +125,7 @@ def _parsed(parser: Parser, gold: Sequence[Sentence]) -> list[tuple[Sentence, Se
 
 
 def _fitted(outcomes: np.ndarray, otherwise: tuple[float, float]) -> tuple[float, float]:
-    return fit_line(outcomes) if len(outcomes) >= _FEWEST_ARCS else otherwise
+    return fit_line(outcomes) if len(outcomes) >= FEWEST_OUTCOMES else otherwise
 
 
 def _sample_pieces(
