@@ -190,6 +190,19 @@ def test_bundles_give_the_archives_graphs(name, precision, agreement, request, t
     assert found == [arcs_of(parser(item)[0]) for item in items]
 
 
+def test_with_enough_dev_sentences_every_stage_is_int8_and_can_be_rebuilt(best, tmp_path, csdg):
+    dev = ["--dev", *["fixtures/train.conll"] * 7]
+    assert csdg("export", best, "-o", tmp_path / "bundle", *dev)[0] == 0
+    assert all(b"MatMulInteger" in graph for graph in Bundle(tmp_path / "bundle").graphs().values())
+    parser = csdg_allennlp.load(tmp_path / "bundle")
+    found = [arcs_of(document[0]) for document in parser.pipe(GOLD)]
+    assert found == [arcs_of(document[0]) for document in csdg_allennlp.load(best).pipe(GOLD)]
+    assert found == [arcs_of(parser(sentence)[0]) for sentence in GOLD]
+    before, after = (open_model(one).state_dict() for one in (best, tmp_path / "bundle"))
+    for name, weight in before.items():
+        assert (after[name] - weight).abs().max() <= weight.abs().max() / 100, name
+
+
 @pytest.mark.parametrize("name", ["tiny", "best"])
 def test_torch_rebuilds_a_bundle_exactly(name, request, tmp_path, csdg):
     archive, path = request.getfixturevalue(name), tmp_path / "bundle"

@@ -77,8 +77,8 @@ def finetune(
     earlier, earlier_dev = (earlier_names(model, at_risk, part) for part in ("train", "dev"))
     refuse_forgetting(model, at_risk - earlier.entity_types)
     copy_configs(work, "training_configs", overwrite=True)
-    for stale in work.glob("*.jsonl"):
-        stale.unlink()
+    for stale in [*work.glob("train-*.jsonl"), *work.glob("dev-*.jsonl")]:
+        stale.unlink()  # the next fine-tuning would take them for this one's
     paths: list[Any] = [
         corpus.taught_by(engine).write(work / f"train-{number}.jsonl")
         for number, corpus in enumerate(train, 1)
@@ -87,6 +87,8 @@ def finetune(
     if earlier.sentences:
         share = min(_size(sentences) / _size(earlier.sentences), 1)
         paths.append({"path": earlier.write(work / "train-earlier.jsonl"), "weight": share})
+    if earlier_dev.sentences:
+        earlier_dev.write(work / "dev-earlier.jsonl")
     with open_output(config := work / "config.jsonnet") as stream:
         text = config_text(
             stored,

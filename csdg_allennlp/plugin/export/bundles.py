@@ -4,7 +4,7 @@ import io
 import json
 import math
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -18,7 +18,7 @@ from csdg_allennlp.formats.lines import StrPath
 from csdg_allennlp.knowledge.annotator import Annotator
 from csdg_allennlp.knowledge.knn import Typer
 from csdg_allennlp.pipeline.parser import Parser
-from csdg_allennlp.pipeline.spec import STAGES, ModelSpec
+from csdg_allennlp.pipeline.spec import STAGES, ModelSpec, Values
 from csdg_allennlp.plugin.archives import open_archive, stored_config
 from csdg_allennlp.plugin.assets import TRANSFORMER
 from csdg_allennlp.plugin.configs import with_files_from
@@ -37,9 +37,6 @@ from csdg_allennlp.scoring.calibration import (
     fit_line,
     role_outcomes,
 )
-from csdg_allennlp.text.batching import pad_with_mask
-from csdg_allennlp.text.pieces import PieceTokenizer
-from csdg_allennlp.text.units import units_of
 
 # Stands in a bundle's config for the paths of the machine that trained it.
 _ITSELF = "bundle"
@@ -89,6 +86,7 @@ def export_archive(
         cause = "only a csdg_parser over pretrained_transformer_last_subword can be exported"
         raise InputError(cause, os.fspath(archive))
     parser = Parser(engine_for(model, reader))
+    feeds = _sample_feeds(parser, [*dev, *events_dev]) if quantized else {}
     marked = [sentence for sentence in events_dev or dev if sentence.marks_events]
     earlier = start or model.spec
     spec = replace(
@@ -96,15 +94,13 @@ def export_archive(
         calibration=_fitted(arc_outcomes(_parsed(parser, dev)), earlier.calibration),
         role_calibration=_fitted(role_outcomes(_parsed(parser, marked)), earlier.role_calibration),
     )
-    sample = _sample_pieces([*dev, *events_dev], reader.tokenizer, spec.window)
     files = {"tokenizer.json": reader.tokenizer.json.encode()}
     fuse(model.network.subwords.transformer, approximate=quantized)
     for stage, graph in _stage_graphs(model.network):
-        if quantized and stage == "encode":
-            graph = quantize(graph, input_ranges(graph, sample) if sample else {})
-        elif quantized:  # these see padded words, where int8 rounding could depend on the batch
-            graph = halve_weights(graph)
-        files[f"{stage}.onnx"] = graph
+        # After the encoder, int8 is faster only with fixed scales.
+        if stage in feeds or (quantized and stage == "encode"):
+            graph = quantize(graph, input_ranges(graph, feeds.get(stage, ())))
+        files[f"{stage}.onnx"] = halve_weights(graph) if quantized and stage != "encode" else graph
     for name, content in _for_torch(model, archive).items():
         files[name] = json.dumps(content, ensure_ascii=False).encode()
     manifest = {
@@ -128,16 +124,24 @@ def _fitted(outcomes: np.ndarray, otherwise: tuple[float, float]) -> tuple[float
     return fit_line(outcomes) if len(outcomes) >= FEWEST_OUTCOMES else otherwise
 
 
-def _sample_pieces(
-    sentences: Sequence[Sentence], tokenizer: PieceTokenizer, window: int
-) -> list[dict[str, np.ndarray]]:
-    """Inputs of the encoder from all over the sentences, or none if there are too few."""
-    usable = [one for one in sentences if one.text.strip() and len(one.text) <= window]
-    if len(usable) < _FEWEST_SAMPLED:
-        return []
-    chosen = usable[:: math.ceil(len(usable) / _MOST_SAMPLED)]
-    rows = (pad_with_mask([units_of(one, tokenizer).pieces.ids[:window]]) for one in chosen)
-    return [{"piece_ids": ids, "piece_mask": mask} for ids, mask in rows]
+def _sample_feeds(parser: Parser, sentences: Sequence[Sentence]) -> dict[str, list[Values]]:
+    """Each stage's inputs as some of the sentences are parsed, or none if there are too few."""
+    feeds: dict[str, list[Values]] = {}
+    if len(sentences) < _FEWEST_SAMPLED:
+        return feeds
+    stages = parser.engine.steps.model
+    network = stages.network
+
+    def recording(stage: str, values: Mapping[str, np.ndarray]) -> Mapping[str, np.ndarray]:
+        inputs = {name: values[name] for name in STAGES[stage] if name in values}
+        feeds.setdefault(stage, []).append(inputs)
+        return network(stage, values)
+
+    stages.network = recording
+    chosen = sentences[:: math.ceil(len(sentences) / _MOST_SAMPLED)]
+    list(parser.parse_records(map(Sentence.copy, chosen)))
+    stages.network = network
+    return feeds
 
 
 def _for_torch(model: CsdgParser, archive: StrPath) -> dict[str, Any]:

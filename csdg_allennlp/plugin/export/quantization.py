@@ -1,4 +1,4 @@
-"""Rounding an encoder to int8, so that no sentence's result depends on the others in its batch.
+"""Rounding a network to int8, so that no sentence's result depends on the others in its batch.
 
 ONNX Runtime's dynamic quantisation takes one scale from the whole batch. Here an input has a fixed
 scale, where sample text has shown its range, and else one for each row, which is slower.
@@ -85,30 +85,41 @@ def _to_int8(weight: np.ndarray, axis: int, limit: int) -> tuple[np.ndarray, np.
     return np.round(weight / scales).astype(np.int8), scales
 
 
-def _linear_layers(graph: _Rewriter) -> dict[str, str]:
-    """By the name of each product with a weight, that weight. Torch multiplies by its transpose."""
-    nodes = graph.model.graph.node
-    transposed = {
-        node.output[0]: node.input[0]
-        for node in nodes
-        if node.op_type == "Transpose" and node.input[0] in graph.weights
-    }
-    return {
-        node.output[0]: transposed[node.input[1]]
-        for node in nodes
-        if node.op_type == "MatMul" and node.input[1] in transposed
-    }
+class _Linear(NamedTuple):
+    """The names in a linear layer. `bias` is empty where it has none, or adds it elsewhere."""
+
+    values: str
+    weight: str
+    bias: str
+    output: str
+
+
+def _linear_layers(graph: _Rewriter) -> dict[str, _Linear]:
+    """Each layer with a large weight, by the output of its last node."""
+    stored = {tensor.name for tensor in graph.model.graph.initializer}
+    transposed, layers = {}, {}
+    for node in graph.model.graph.node:
+        inputs, output = list(node.input), node.output[0]
+        if node.op_type == "Transpose" and inputs[0] in graph.weights:
+            transposed[output] = inputs[0]  # torch multiplies by a weight's transpose
+        elif node.op_type == "MatMul" and inputs[1] in transposed:
+            layers[output] = _Linear(inputs[0], transposed[inputs[1]], "", output)
+        elif node.op_type == "Add" and inputs[0] in stored and inputs[1] in layers:
+            layers[output] = layers.pop(inputs[1])._replace(bias=inputs[0], output=output)
+        elif node.op_type == "Gemm" and inputs[1] in graph.weights:  # over a plain matrix
+            layers[output] = _Linear(inputs[0], inputs[1], "".join(inputs[2:]), output)
+    return layers
 
 
 def input_ranges(graph_bytes: bytes, feeds: Iterable[Mapping[str, np.ndarray]]) -> Ranges:
     """A fixed range for each linear layer's input that can do with one, from running the feeds."""
     graph = _Rewriter(graph_bytes)
-    products, outputs = _linear_layers(graph), graph.model.graph.output
-    names = {node.input[0] for node in graph.model.graph.node if node.output[0] in products}
+    names = {layer.values for layer in _linear_layers(graph).values()}
+    outputs = graph.model.graph.output
     outputs.extend(onnx.ValueInfoProto(name=name) for name in names - {one.name for one in outputs})
-    network = OnnxNetwork({"encode": graph.model.SerializeToString()})
+    network = OnnxNetwork({"stage": graph.model.SerializeToString()})
     lows, highs = defaultdict(list), defaultdict(list)
-    for values in (network("encode", feed) for feed in feeds):
+    for values in (network("stage", feed) for feed in feeds):
         for name in names:
             lows[name].append(values[name].min(-1).ravel())
             highs[name].append(values[name].max(-1).ravel())
@@ -147,8 +158,9 @@ class _Quantizer(_Rewriter):
             self.add("QuantizeLinear", values, step, zero_point), step, zero_point, row_scales
         )
 
-    def multiply(self, values: str, name: str, bias: str, output: str) -> None:
-        """Add a linear layer over the weight `name`. `bias` may be empty."""
+    def multiply(self, layer: _Linear) -> None:
+        """Add a linear layer."""
+        values, name, bias, output = layer
         if values not in self._rounded:
             self._rounded[values] = self._round(values)
         rounded, step, zero_point, row_scales = self._rounded[values]
@@ -174,22 +186,14 @@ class _Quantizer(_Rewriter):
 def quantize(graph_bytes: bytes, ranges: Ranges) -> bytes:
     """A graph whose linear layers multiply in int8, and whose embeddings are stored in it."""
     graph = _Quantizer(graph_bytes, ranges)
-    nodes, products = graph.model.graph.node, _linear_layers(graph)
-    stored = {tensor.name for tensor in graph.model.graph.initializer}
-    # By product: the node that adds its bias, which torch puts first.
-    sums = {
-        node.input[1]: node
-        for node in nodes
-        if node.op_type == "Add" and node.input[0] in stored and node.input[1] in products
-    }
-    for node in nodes:
-        if (product := node.output[0]) in products:
-            added = sums.get(product)
-            bias, output = (added.input[0], added.output[0]) if added else ("", product)
-            graph.multiply(node.input[0], products[product], bias, output)
+    layers = _linear_layers(graph)
+    # The nodes that these replace have no other use, and `finish` drops them.
+    for node in graph.model.graph.node:
+        if node.output[0] in layers:
+            graph.multiply(layers[node.output[0]])
         elif node.op_type == "Gather" and node.input[0] in graph.weights:
             graph.look_up(node.input[0], node.input[1], node.output[0])
-        elif node.op_type != "Add" or node.input[1] not in sums:
+        else:
             graph.nodes.append(node)
     return graph.finish()
 
@@ -197,6 +201,7 @@ def quantize(graph_bytes: bytes, ranges: Ranges) -> bytes:
 def halve_weights(graph_bytes: bytes) -> bytes:
     """Store weights in fp16. ONNX Runtime widens them once, when it loads the graph."""
     graph = _Rewriter(graph_bytes)
+    graph.weights = {name: one for name, one in graph.weights.items() if ":" not in name}  # scales
     for name, weight in graph.weights.items():
         half = graph.constant(weight.astype(np.float16), f"{name}:half")
         graph.add("Cast", half, output=name, to=onnx.TensorProto.FLOAT)
