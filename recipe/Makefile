@@ -10,7 +10,7 @@ ROOT := $(abspath $(RECIPE)/..)
 D := $(abspath $(DATA))
 W := $(abspath $(WORK))
 CUDA_DEVICE ?= -1
-# The student starts from the default model of this commit.
+# The earlier default model, which the student starts from, is the one of this commit.
 START_COMMIT := 2474994
 
 SHELL := bash
@@ -80,24 +80,27 @@ $W/text/varied.txt: $(RECIPE)/vary_text.py $D/modern/train.jsonl | $W/data
 $W/text/%.txt: $(RECIPE)/choose_text.py $D/raw/$$(basename $$*).txt $(GOLD) | $W/data
 	python $< $D $(subst ., ,$*) > $@
 
-TEACH = csdg teach $< --model $W/teacher.csdg --cuda-device $(CUDA_DEVICE) -o $@
+$W/start.csdg: | $W/data
+	git -C $(ROOT) show $(START_COMMIT):csdg_allennlp/runtime/default.csdg > $@
 
-$(patsubst %,$W/taught/%.jsonl,$(RAW) varied): $W/taught/%.jsonl: $W/text/%.txt $W/teacher.csdg
+# The earlier model shares in the graphs, which gains about a point of LF on news.
+TEACHERS := $W/teacher.csdg $W/start.csdg
+TEACH = csdg teach $< --model $W/teacher.csdg --graph-model $W/start.csdg \
+  --cuda-device $(CUDA_DEVICE) -o $@
+
+$(patsubst %,$W/taught/%.jsonl,$(RAW) varied): $W/taught/%.jsonl: $W/text/%.txt $(TEACHERS)
 	$(TEACH) --input lines
 
-$W/taught/news.jsonl $W/taught/text.jsonl: $W/taught/%.jsonl: $D/semeval16/%.train.conll $W/teacher.csdg
+$W/taught/news.jsonl $W/taught/text.jsonl: $W/taught/%.jsonl: $D/semeval16/%.train.conll $(TEACHERS)
 	$(TEACH) --input corpus
 
-$(WORD_SETS:%=$W/taught/%.jsonl): $W/taught/%.jsonl: $D/words/%.train.txt $W/teacher.csdg
+$(WORD_SETS:%=$W/taught/%.jsonl): $W/taught/%.jsonl: $D/words/%.train.txt $(TEACHERS)
 	$(TEACH) --input corpus
 
 $W/taught/raw.jsonl: $(RAW:%=$W/taught/%.jsonl)
 	cat $^ > $@
 
 # The student, which becomes the default model.
-
-$W/start.csdg: | $W/data
-	git -C $(ROOT) show $(START_COMMIT):csdg_allennlp/runtime/default.csdg > $@
 
 $W/student/model.tar.gz: $W/start.csdg $W/training_configs/small.jsonnet \
   $(patsubst %,$W/taught/%.jsonl,raw varied news text $(WORD_SETS))

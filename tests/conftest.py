@@ -78,6 +78,7 @@ def mixed(tmp_path_factory):
         ],
         model+: {
           tagger_dim: 32, pos_dim: 8, knowledge_dim: 4, dropout: 0, train_precision: 'fp32',
+          label_smoothing: 0,
           encoder+: {hidden_dim: 16, dropout: 0},
           arc_scorer+: {hidden_dim: 32, dropout: 0}, label_scorer+: {hidden_dim: 32, dropout: 0},
         },

@@ -12,7 +12,7 @@ import torch
 import csdg_allennlp
 from csdg_allennlp import InputError
 from csdg_allennlp.formats.reading import read_sentences
-from csdg_allennlp.knowledge.dictionary import UserDictionary
+from csdg_allennlp.pipeline.batch import Settings
 from csdg_allennlp.pipeline.parser import Parser
 from csdg_allennlp.plugin.archives import open_model
 from csdg_allennlp.plugin.engines import rebuilt_engine
@@ -221,7 +221,7 @@ def test_an_archive_that_tar_packed_again_is_exported(tiny, tmp_path, csdg):
 
 
 def test_the_default_model_runs_on_torch_as_it_would_on_a_gpu(parser):
-    on_torch = Parser(rebuilt_engine(Bundle(DEFAULT_MODEL), UserDictionary(), -1))
+    on_torch = Parser(rebuilt_engine(Bundle(DEFAULT_MODEL), Settings(), -1))
     texts = [sentence.text for sentence in GOLD[:5]]
     assert [arcs_of(d[0]) for d in on_torch.pipe(texts)] == [arcs_of(parser(t)[0]) for t in texts]
     with pytest.raises(InputError, match="format 1 only predicts"):
