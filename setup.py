@@ -56,6 +56,7 @@ setup(
         "onnxruntime>=1.20,<2",
         "opencc>=1.4,<2",
         "regex",
+        "rich>=13",
         "tokenizers>=0.19.1,<1",  # 1.0 has another API
         "tqdm>=4.60",
     ],

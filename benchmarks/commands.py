@@ -40,6 +40,7 @@ def commands(bench: Bench) -> None:
     for title, measure, paths in [
         ("csdg parse, text", csdg("parse", ..., "-o", out), texts),
         ("csdg parse, text to roles", csdg("parse", ..., "--output", "roles", "-o", out), texts),
+        ("csdg parse, text to events", csdg("parse", ..., "--output", "events", "-o", out), texts),
         ("csdg parse, text, with --kb", csdg("parse", ..., "--kb", index, "-o", out), texts),
         ("csdg teach", csdg("teach", ..., "-o", out), texts),
         ("csdg parse, CoNLL", csdg("parse", ..., "-o", out), graphs),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from csdg_allennlp.doc.sentence import Arc, Document, Entity, Sentence, Word
 from csdg_allennlp.errors import InputError
@@ -28,6 +28,7 @@ __all__ = [
     "Word",
     "load",
     "read",
+    "table",
 ]
 
 
@@ -57,3 +58,15 @@ def read(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[
     from csdg_allennlp.formats.reading import read_sentences
 
     return read_sentences(path, encoding)
+
+
+def table(
+    parsed: Iterable[Document | Sentence] | Sentence, name: str = "events"
+) -> list[dict[str, Any]]:
+    """The rows of `events`, `roles`, `arcs` or `entities`, ready for `pandas.DataFrame`.
+
+    `parsed` is a document or a sentence, or any number of them, as `pipe` and `read` give.
+    """
+    from csdg_allennlp.frames.tables import table_rows
+
+    return list(table_rows(parsed, name))

@@ -53,15 +53,20 @@ def test_the_python_page():
 
 
 def test_the_page_on_frames(tmp_path):
-    (tmp_path / "news.csv").write_text(
-        "id,body\n1,阿里收购了优酷。\n2,他没有收购这家公司。\n3,他拒绝收购这家公司。\n4,他计划收购这家公司。\n"
-    )
+    texts = [
+        "阿里去年收购了优酷。",
+        *(f"他{verb}收购这家公司。" for verb in ("没有", "拒绝", "计划")),
+    ]
+    rows = [f"{number},2017-05-01,{text}\n" for number, text in enumerate(texts)]
+    (tmp_path / "news.csv").write_text("id,date,body\n" + "".join(rows))
     found = run("bash", "-ec", "".join(blocks("docs/frames.md", "sh")), cwd=tmp_path).stdout
     assert "收购\tAgt\t阿里" in found
     out = run(
         sys.executable, "-c", "".join(blocks("docs/frames.md", "python")), cwd=tmp_path
     ).stdout
-    assert re.search("阿里 +优酷", out) and "这家公司" not in out
+    table, graph = out.split("[(")
+    assert re.search("阿里 +优酷 +2016", table) and "这家公司" not in table
+    assert "'阿里', '优酷', '收购'" in graph
 
 
 def test_the_tutorial(tmp_path):

@@ -164,7 +164,7 @@ def test_a_word_that_only_starts_with_a_name_has_no_type():
     sentence = graph("日本人/NN/2Agt 访问/VV/0Root 中美/NR/2Cont")
     sentence.names = [(0, 2, "place"), (5, 6, "place"), (6, 7, "place")]
     assert [role.entity_type for role in sentence.frames[0].roles] == [None, "place"]
-    assert sentence._repr_html_().count(">place<") == 2  # one mark under each word
+    assert sentence._repr_html_().count(">place<") == 3
 
 
 LABELS = st.sampled_from("Root Agt Pat rPat dCont eCoo eSucc eCau mPrep mPunc mNeg d r".split())

@@ -315,16 +315,17 @@ def test_a_live_table_loses_no_later_field(corpus):
     assert (rows[0]["n"], rows[-1]["other_fields"]) == ("-2", '{"late": [1]}')
 
 
-@pytest.mark.parametrize("name", ["roles", "arcs", "entities"])
+@pytest.mark.parametrize("name", ["events", "roles", "arcs", "entities"])
 def test_convert_and_parquet_give_the_same_rows(name, corpus, tmp_path, csdg):
     direct = csdg("parse", corpus, "--output", name)[1]
     csdg("parse", corpus, "-o", tmp_path / "parsed.jsonl")
     assert csdg("convert", tmp_path / "parsed.jsonl", "--to", name)[1] == direct
     csdg("parse", corpus, "--output", name, "-o", tmp_path / "t.parquet")
     stored = parquet.read_table(tmp_path / "t.parquet").to_pylist()
-    places = [int(row["offset"]) + int(row["start"]) for row in table(direct)]
-    assert [row["offset"] + row["start"] for row in stored] == places
-    assert (stored[0]["meta_label" if name != "entities" else "label"], stored[0]["n"]) == (
+    start = "predicate_start" if name == "events" else "start"
+    places = [int(row["offset"]) + int(row[start]) for row in table(direct)]
+    assert [row["offset"] + row[start] for row in stored] == places
+    assert (stored[0]["meta_label" if name in ("roles", "arcs") else "label"], stored[0]["n"]) == (
         "=1+1",
         -2,
     )

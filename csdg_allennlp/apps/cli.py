@@ -16,14 +16,19 @@ from csdg_allennlp.errors import InputError, MissingExtra
 from csdg_allennlp.formats.outputs import remove_partials
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    """Run the command with these arguments, or the process's own, and return its exit status."""
+def command_parser() -> argparse.ArgumentParser:
+    """The parser of the arguments of every command."""
     parser = argparse.ArgumentParser("csdg", description="Chinese semantic dependency graphs.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in (parse, search, adapt, corpus, knowledge, pictures, models):
         module.add_commands(commands)
-    args = parser.parse_args(arguments)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command with these arguments, or the process's own, and return its exit status."""
+    args = command_parser().parse_args(arguments)
     try:
         with _clean_termination():
             protect_inputs(args)

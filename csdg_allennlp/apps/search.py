@@ -1,11 +1,11 @@
 """Finding arcs or roles in parsed sentences."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from csdg_allennlp.doc.characters import printable
 from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.formats.tables import Row
 from csdg_allennlp.frames.tables import TABLES
@@ -20,7 +20,6 @@ _COLUMNS = {
     "entity": ("entity_type",),
 }
 CONDITIONS = tuple(_COLUMNS)
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 Match = tuple[Sentence, list[Row]]
 
@@ -41,9 +40,9 @@ class Search:
             for name, values in self.conditions.items()
         ]
         words = [values for name, values in self.conditions.items() if name in ("head", "word")]
-        for sentence in sentences:
+        for number, sentence in enumerate(sentences, 1):
             if all(any(word in sentence.text for word in own) for own in words):
-                rows = table.rows(sentence)
+                rows = table.rows(sentence, number)
                 for columns, values in tests:
                     rows = [row for row in rows if any(row[at] in values for at in columns)]
                 if rows:
@@ -55,7 +54,7 @@ class Search:
     def _triple(self, row: Row) -> str:
         cells = self._cells(row)
         head = cells.get("predicate") or cells["head"] or "ROOT"
-        return "\t".join(map(_plain, (head, cells["label"], cells.get("text") or cells["word"])))
+        return "\t".join(map(printable, (head, cells["label"], cells.get("text") or cells["word"])))
 
     def in_context(self, matches: Iterable[Match]) -> Iterator[str]:
         """A line for each match, with its place and its sentence."""
@@ -64,14 +63,9 @@ class Search:
             for row in rows:
                 start, end = (self._cells(row)[key] for key in ("start", "end"))
                 text = f"{sentence.text[:start]}【{sentence.text[start:end]}】{sentence.text[end:]}"
-                yield f"{_plain(place)}\t{self._triple(row)}\t{_plain(text)}\n"
+                yield f"{printable(place)}\t{self._triple(row)}\t{printable(text)}\n"
 
     def counted(self, matches: Iterable[Match]) -> Iterator[str]:
         """A line for each distinct head, label and word, with the commonest first."""
         counts = Counter(self._triple(row) for _, rows in matches for row in rows)
         return (f"{count}\t{triple}\n" for triple, count in counts.most_common())
-
-
-def _plain(text: str) -> str:
-    """The text on one line, without the characters that a terminal would obey."""
-    return _CONTROL.sub(" ", text)

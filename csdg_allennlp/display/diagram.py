@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from csdg_allennlp.display.layout import MARGIN, Route, lay_out, text_width
-from csdg_allennlp.display.tags import meaning
-from csdg_allennlp.doc.entity_words import entity_word_spans
+from csdg_allennlp.display.tags import chinese_name, meaning
 from csdg_allennlp.doc.sentence import Arc, Sentence, Word
 
 # A sentence, and the gold one to compare it with.
@@ -80,16 +79,22 @@ def _draw_label(route: Route, floor: int, arc: Arc, kind: str) -> str:
     )
 
 
-def _draw_sentence(sentence: Sentence, gold: Sentence | None) -> tuple[str, float, int]:
+def _draw_sentence(
+    sentence: Sentence, gold: Sentence | None, in_chinese: bool
+) -> tuple[str, float, int]:
     """SVG elements, with their width and height."""
-    arcs, entities = _arcs(sentence, gold), entity_word_spans(sentence)
+    arcs, entities = _arcs(sentence, gold), [one for one in sentence.entities if one.words]
     widths = [
         max(text_width(word.form, _WORD), text_width(word.pos or "", _SMALL))
         for word in sentence.words
     ]
-    for first, stop, name in entities:
-        for index in range(first, stop):
-            widths[index] = max(widths[index], text_width(name, _SMALL) / (stop - first))
+    names = [chinese_name("entity", one.type) if in_chinese else one.type for one in entities]
+    for entity, name in zip(entities, names, strict=True):
+        for word in entity.words:
+            # A type is centred under its characters, which may be a part of the word.
+            share = (min(word.end, entity.end) - max(word.start, entity.start)) / len(word.form)
+            needed = text_width(name, _SMALL) / len(entity.words) / share
+            widths[word.id - 1] = max(widths[word.id - 1], needed)
     centres, routes, width = lay_out(
         widths,
         [(arc.head, word.id) for word, arc, _ in arcs],
@@ -107,12 +112,13 @@ def _draw_sentence(sentence: Sentence, gold: Sentence | None) -> tuple[str, floa
         if word.pos:
             tag = _text(x, floor + 39, word.pos, _SMALL, _FAINT)
             parts.append(f"{_explained('pos', word.pos)}{tag}</g>")
-    for first, stop, name in entities:
-        last = stop - 1
-        left, right = centres[first] - widths[first] / 2, centres[last] + widths[last] / 2
-        parts.append(f'<path d="M{left:.1f} {floor + 46}H{right:.1f}" stroke="{_ENTITY}"/>')
-        tag = _text((left + right) / 2, floor + 59, name, _SMALL, _ENTITY)
-        parts.append(f"{_explained('entity', name)}{tag}</g>")
+    for entity, name in zip(entities, names, strict=True):
+        ends = (entity.words[0], entity.start), (entity.words[-1], entity.end)
+        left, right = (_x_of(w, at, centres[w.id - 1], text_width(w.form, _WORD)) for w, at in ends)
+        parts.append(f'<path d="M{left + 1:.1f} {floor + 46}H{right - 1:.1f}" stroke="{_ENTITY}"/>')
+        middle = sum(_x_of(w, at, centres[w.id - 1], widths[w.id - 1]) for w, at in ends) / 2
+        tag = _text(middle, floor + 59, name, _SMALL, _ENTITY)
+        parts.append(f"{_explained('entity', entity.type)}{tag}</g>")
     height = floor + (60 if entities else 40) + MARGIN
     if gold:
         for column, (kind, name) in enumerate(_LEGEND):
@@ -121,11 +127,24 @@ def _draw_sentence(sentence: Sentence, gold: Sentence | None) -> tuple[str, floa
     return "".join(parts), width, height
 
 
-def draw_svg(subjects: Sequence[Subject]) -> str:
-    """One image, with the sentences one below another."""
+def _x_of(word: Word, character: int, centre: float, width: float) -> float:
+    """Where a character of a word starts, if the word is spread over this width."""
+    return centre + width * ((character - word.start) / len(word.form) - 0.5)
+
+
+def without_confidence(sentence: Sentence) -> Sentence:
+    """A copy whose arcs have no numbers to draw."""
+    plain = sentence.copy()
+    for word in plain.words:
+        word.heads = [Arc(arc.head, arc.label) for arc in word.heads]
+    return plain
+
+
+def draw_svg(subjects: Sequence[Subject], in_chinese: bool = False) -> str:
+    """One image, with the sentences one below another. `in_chinese` is for the types of names."""
     groups, width, height = [], 0.0, 0
     for subject in subjects:
-        elements, own_width, own_height = _draw_sentence(*subject)
+        elements, own_width, own_height = _draw_sentence(*subject, in_chinese)
         groups.append(f'<g transform="translate(0 {height})">{elements}</g>')
         width, height = max(width, own_width), height + own_height
     size = f'width="{width:.0f}" height="{height}"'

@@ -106,3 +106,9 @@ def explain(label: str) -> tuple[str, str] | None:
         (english, chinese), (how, how_in_chinese) = ROLES[label[1:]], PREFIXES[label[0]]
         return f"{english} ({how})", f"{chinese}（{how_in_chinese}）"
     return _PLAIN.get(label)
+
+
+def label_in_any_case(label: str) -> str | None:
+    """The label of the task that differs from this one in case alone, if there is one."""
+    known = (*_PLAIN, *(prefix + role for prefix in PREFIXES for role in ROLES))
+    return next((one for one in known if one.lower() == label.lower()), None)

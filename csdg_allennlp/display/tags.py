@@ -1,5 +1,6 @@
 """What the Penn Chinese Treebank's POS tags and the entity types mean, in English and Chinese."""
 
+import re
 from collections.abc import Callable
 
 from csdg_allennlp.display.relations import explain
@@ -67,6 +68,7 @@ ENTITY_TYPES = {
     "percent": ("A percentage", "百分比"),
     "name": ("A name from your list", "名单中的名称"),
 }
+_SHORT_NAMES = {"human": "人物", "place": "地点", "product": "产品", "time": "时间", "name": "名称"}
 _KINDS: dict[str, tuple[Callable[[str], tuple[str, str] | None], tuple[str, str]]] = {
     "pos": (POS_TAGS.get, ("A POS tag of this model's own tag set", "该模型自有的词性标记")),
     "entity": (ENTITY_TYPES.get, ("An entity type of your own", "自定义的实体类型")),
@@ -78,3 +80,11 @@ def meaning(kind: str, term: str) -> tuple[str, str]:
     """What a `pos` tag, an `entity` type or a `label` means, in English and Chinese."""
     look_up, otherwise = _KINDS[kind]
     return look_up(term) or otherwise
+
+
+def chinese_name(kind: str, term: str) -> str:
+    """A short Chinese name for an `entity` type or a `label`. One of the user's own stays."""
+    if kind == "entity" and term in _SHORT_NAMES:
+        return _SHORT_NAMES[term]
+    known = _KINDS[kind][0](term)
+    return re.split("[：，]", known[1])[0] if known else term

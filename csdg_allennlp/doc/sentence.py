@@ -5,10 +5,12 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from csdg_allennlp.doc.knowledge_tags import TypedSpan, tagged_spans
+from csdg_allennlp.doc.values import VALUED_TYPES, Value, value_of
 from csdg_allennlp.errors import InputError
 
 if TYPE_CHECKING:
@@ -39,6 +41,18 @@ class Entity(NamedTuple):
     start: int
     end: int
     words: list[Word]
+    # A number, or for a time an ISO 8601 string. None where the text does not settle it.
+    value: Value = None
+    currency: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        """The entity as it stands in a JSON sentence."""
+        record = {"text": self.text, "type": self.type, "start": self.start, "end": self.end}
+        if self.type in VALUED_TYPES:
+            record["value"] = self.value
+        if self.type == "money":
+            record["currency"] = self.currency
+        return record
 
 
 class Origin(NamedTuple):
@@ -144,6 +158,8 @@ class Sentence:
     other_lines: list[tuple[int, str]] = field(default_factory=list, repr=False, compare=False)
     # Whether the words carry the event layer. If so, a word without an `event` is no predicate.
     marks_events: bool = False
+    # The date of the text, which completes the values of times such as 去年.
+    reference_date: date | None = None
     # After a record's first sentence: those of its fields that are short enough to write again.
     repeated_meta: dict[str, Any] | None = field(default=None, repr=False, compare=False)
 
@@ -201,10 +217,12 @@ class Sentence:
     def entities(self) -> list[Entity]:
         """The names, or where there is no such layer, the spans of the knowledge tags."""
         spans = knowledge_spans(self.words) if self.names is None else self.names
-        return [
-            Entity(self.text[start:end], kind, start, end, self.words_between(start, end))
-            for start, end, kind in spans
-        ]
+        entities = []
+        for start, end, kind in spans:
+            text, words = self.text[start:end], self.words_between(start, end)
+            value = value_of(text, kind, self.reference_date)
+            entities.append(Entity(text, kind, start, end, words, *value))
+        return entities
 
     @property
     def frames(self) -> list[Frame]:
@@ -225,10 +243,9 @@ class Sentence:
             "words": [word.to_json() for word in self.words],
         }
         if self.names is not None:
-            record["entities"] = [
-                {"text": self.text[start:end], "type": kind, "start": start, "end": end}
-                for start, end, kind in self.names
-            ]
+            record["entities"] = [entity.to_json() for entity in self.entities]
+        if self.reference_date:
+            record["reference_date"] = self.reference_date.isoformat()
         if self.marks_events:
             record["marks_events"] = True
         if self.origin:

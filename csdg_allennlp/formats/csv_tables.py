@@ -99,6 +99,12 @@ def _safe(row: Iterable[Any]) -> list[Any]:
     ]
 
 
+def csv_text(rows: Iterable[Iterable[Any]]) -> str:
+    """Rows as a CSV file that is safe to open in Excel."""
+    csv.writer(text := io.StringIO()).writerows(map(_safe, rows))
+    return f"\ufeff{text.getvalue()}"
+
+
 def _moved(row: Row, is_offset: list[bool]) -> Row:
     return tuple(cell + 1 if moves else cell for cell, moves in zip(row, is_offset, strict=True))
 

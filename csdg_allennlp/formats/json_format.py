@@ -13,6 +13,7 @@ from csdg_allennlp.doc.sentence import Arc, Origin, Sentence, Word
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.formats import soft_targets
 from csdg_allennlp.formats.conll import check_label
+from csdg_allennlp.formats.dates import date_of
 from csdg_allennlp.formats.format import Record
 from csdg_allennlp.formats.lines import LONE_SURROGATE
 from csdg_allennlp.formats.wrapped_lines import joined_sentences
@@ -20,7 +21,7 @@ from csdg_allennlp.text.records import split_record
 
 _WORD_KEYS = ("pos", "knowledge", "lemma", "xpos", "feats", "misc")
 _KEYS = ("text", "words", "treebank", *_WORD_KEYS)
-_OUTPUT_KEYS = ("file", "line", "offset", "meta")
+_OUTPUT_KEYS = ("file", "line", "offset", "meta", "reference_date")
 _ANNOTATION_KEYS = ("entities", "soft", "marks_events")
 # What would break a CoNLL row, or cannot be written as UTF-8.
 _UNWRITABLE = re.compile("[\t\n\r\ud800-\udfff]")
@@ -41,6 +42,7 @@ def from_json(record: Any, source: str = "", annotated: bool = False) -> Sentenc
     meta = without_nan(meta)
     with _located(source, meta):
         sentence = _sentence(record)
+        sentence.reference_date = date_of(record.get("reference_date")) if is_ours else None
         if annotated and record.get("entities") is not None:
             sentence.names = _names(record["entities"], record.get("text"), sentence)
         if annotated:

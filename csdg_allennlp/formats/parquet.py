@@ -2,7 +2,7 @@
 
 import itertools
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import PurePath
 from typing import Any, BinaryIO
@@ -17,7 +17,7 @@ from csdg_allennlp.formats.tables import Block, Row, as_text, spooled, with_long
 
 _ROWS_AT_ONCE = 200
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
-_TYPES = {str: "string", int: "int64", float: "float64", bool: "bool"}
+_TYPES = {str: "string", int: "int64", float: "float64", bool: "bool", object: "string"}
 
 
 def _read(source: Source) -> Iterator[Record]:
@@ -112,7 +112,15 @@ def _write(
         with parquet.ParquetWriter(file, schema) as writer:
             for batch in batches:
                 if rows := list(_rows(batch, fields)):
-                    writer.write_table(pyarrow.table(list(zip(*rows, strict=True)), schema=schema))
+                    cells = map(_column, zip(*rows, strict=True), header.values())
+                    writer.write_table(pyarrow.table(list(cells), schema=schema))
+
+
+def _column(cells: Row, kind: type) -> Sequence[Any]:
+    """A column of several types holds text, and one of floats no whole number."""
+    if kind is float:
+        return [None if cell is None else float(cell) for cell in cells]
+    return list(map(as_text, cells)) if kind is object else cells
 
 
 def _rows(blocks: Iterable[Block], fields: dict[str, type]) -> Iterator[Row]:

@@ -7,8 +7,10 @@ from typing import Any
 from csdg_allennlp.doc.characters import HAN
 from csdg_allennlp.doc.fields import without_nan
 from csdg_allennlp.doc.sentence import Origin, Sentence
+from csdg_allennlp.formats.dates import date_of
 
 _ORIGIN = re.compile(r"# origin = (.*):([0-9]{1,18}):([0-9]{1,18})")
+_DATE = re.compile(r"# reference_date = (.*)")
 _FIELD = re.compile(r'# meta::("(?:[^"\\]|\\.)*"|\w+) = ?(.*)')
 _PLAIN_KEY = re.compile(rf"(?:(?=\w)[A-Za-z0-9_{HAN}])+")
 _LINE_BREAK = re.compile("[\x85\u2028\u2029]")  # JSON escapes the others
@@ -43,6 +45,8 @@ def comments(sentence: Sentence) -> dict[str, str]:
     found = {}
     if origin := sentence.origin:
         found["origin"] = f"{_written(origin.file)}:{origin.line}:{sentence.offset}"
+    if sentence.reference_date:
+        found["reference_date"] = sentence.reference_date.isoformat()
     for key, value in (sentence.written_meta or {}).items():
         name = key if _PLAIN_KEY.fullmatch(key) else _quoted(key)
         found[f"meta::{name}"] = _written(value)
@@ -54,6 +58,8 @@ def read_comment(sentence: Sentence, line: str) -> None:
     if match := _ORIGIN.fullmatch(line):
         sentence.origin = Origin(str(_unquoted(match[1])), int(match[2]))
         sentence.offset = int(match[3])
+    elif match := _DATE.fullmatch(line):
+        sentence.reference_date = date_of(match[1], sentence.source)
     elif match := _FIELD.fullmatch(line):
         key = _unquoted(match[1]) if match[1][0] == '"' else match[1]
         sentence.meta = (sentence.meta or {}) | {key: _unquoted(match[2])}

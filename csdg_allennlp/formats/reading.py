@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from csdg_allennlp.doc.fields import repeated_fields
 from csdg_allennlp.doc.sentence import MAX_WORDS, Sentence
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.formats.conll import is_damaged_conll
+from csdg_allennlp.formats.dates import date_of
 from csdg_allennlp.formats.format import Format, Record, Source, attempt, valid_sentences
 from csdg_allennlp.formats.lines import Line, StrPath
 from csdg_allennlp.formats.plain_text import refuse_markup
@@ -31,6 +33,7 @@ class Input:
     quoting: str | None = None
     # The records' fields to carry, or None for all.
     fields: tuple[str, ...] | None = None
+    date_field: str | None = None
 
     def file_records(self, path: str, name: str | None = None) -> Iterator[Record]:
         """A file that cannot be read is one more bad record. `name` is what records call it."""
@@ -55,9 +58,20 @@ class Input:
         for number, record in enumerate(read(source)):
             if isinstance(record, Sentence) and record.origin is None:
                 record.origin = origin_of(record.source)
+            if self.date_field and isinstance(record, Sentence) and record.text.strip():
+                record = attempt(partial(_dated, field=self.date_field), record)
             if self.fields is not None:
                 _keep_fields(record, self.fields, is_first=not number)
             yield record
+
+
+def _dated(sentence: Sentence, field: str) -> Sentence:
+    fields = sentence.meta or {}
+    if field not in fields:
+        others = ", ".join(fields) or "only its text"
+        raise InputError(f"the record has no field {field!r}; it has: {others}", sentence.source)
+    sentence.reference_date = date_of(fields[field], sentence.source)
+    return sentence
 
 
 def _keep_fields(record: Record, names: Sequence[str], is_first: bool) -> None:

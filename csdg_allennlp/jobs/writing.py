@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, BinaryIO, NamedTuple
 
 from csdg_allennlp.errors import InputError
@@ -62,7 +63,7 @@ class Output:
                 line = own.write_error(record) if own.write_error else None
                 yield Piece(line, str(record), record.is_whole_file)
             elif table:
-                rows = attempt(table.rows, record)
+                rows = attempt(partial(table.rows, number=number), record)
                 if isinstance(rows, InputError):
                     yield Piece(None, str(rows))
                 else:

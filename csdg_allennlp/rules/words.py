@@ -9,13 +9,10 @@ from functools import lru_cache
 import numpy as np
 import regex
 
-from csdg_allennlp.doc.characters import HAN
+from csdg_allennlp.doc.characters import HAN, NARROW
 from csdg_allennlp.doc.script import simplified
 from csdg_allennlp.text.segmentation import Span
 
-_NARROW = {ord(wide): ord(wide) - 0xFEE0 for wide in "．％／－＋＃＠＿＄"} | {
-    code + 0xFEE0: code for code in range(0x80) if chr(code).isalnum()
-}
 _HAN = f"[{HAN}]"
 DOTS = "·•・‧"
 _URL_PART = r"[A-Za-z0-9\-._~:/?#@!$&*+,;=%|]"
@@ -96,7 +93,7 @@ def narrowed(text: str) -> str:
     """The text as the patterns expect it: simplified, with narrow letters, digits and marks."""
     if "，" in text:
         text = _WIDE_GROUPS.sub(lambda match: match[0].replace("，", ","), text)
-    return simplified(text).translate(_NARROW)
+    return simplified(text).translate(NARROW)
 
 
 class WordRules:

@@ -61,7 +61,7 @@ def score(args: argparse.Namespace) -> None:
 
 
 def convert(args: argparse.Namespace) -> None:
-    """Change a corpus to another format, or to a table of its roles, arcs or entities."""
+    """Change a corpus to another format, or to a table of its events, roles, arcs or entities."""
     on_invalid = log if args.skip_invalid else None
     output = Output.chosen(args.to, args.out)
     with open_packed_output(args.out) as file:

@@ -11,11 +11,33 @@ if TYPE_CHECKING:
     from csdg_allennlp.pipeline.parser import Parser
 
 Commands = argparse._SubParsersAction
+_EXAMPLES = {
+    "parse": "parse news.csv --text-field body --output events -o events.csv",
+    "serve": "serve --port 8000 --kb names.tsv",
+    "search": "search parsed.jsonl --roles --head 收购 --label Agt",
+    "finetune": "finetune drugs.jsonl -o my.csdg",
+    "teach": "teach raw.txt --input lines --model best.csdg -o targets.jsonl",
+    "score": "score gold.conll parsed.conllu",
+    "convert": "convert parsed.jsonl --to events -o events.csv",
+    "build": "kb build names.tsv animals.txt=animal -o kb.index",
+    "annotate": "annotate train.conll --kb kb.index -o train.tagged.conll",
+    "draw": "draw --text 老师请我们去北京。 -o graph.svg",
+    "plot": "plot out/bist",
+    "export": "export out/best/model.tar.gz --dev dev.conll -o best.csdg",
+    "experiment": "experiment my.jsonnet --test news=news.test.conll -o runs",
+    "init": "init my-parser",
+}
 
 
 def command(commands: Commands, name: str, run: Callable[..., Any]) -> argparse.ArgumentParser:
     """The parser of a new command. The docstring of `run` is its help."""
-    parser = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
+    parser = commands.add_parser(
+        name,
+        help=run.__doc__,
+        description=run.__doc__,
+        epilog=f"example:\n  csdg {_EXAMPLES[name]}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
     parser.set_defaults(run=run)
     return parser
 

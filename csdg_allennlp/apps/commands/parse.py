@@ -2,6 +2,9 @@
 
 import argparse
 import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,8 +12,10 @@ from typing import TYPE_CHECKING
 from csdg_allennlp.apps.bursts import bursts
 from csdg_allennlp.apps.commands import options
 from csdg_allennlp.apps.commands.paths import InputPath, expand_all, files_below
+from csdg_allennlp.doc.characters import is_han
 from csdg_allennlp.errors import InputError, require_extra
 from csdg_allennlp.formats.csv_rows import QUOTINGS
+from csdg_allennlp.formats.format import Record
 from csdg_allennlp.formats.lines import Line
 from csdg_allennlp.formats.outputs import (
     file_identity,
@@ -54,13 +59,18 @@ def add_commands(commands: options.Commands) -> None:
         help="the records' other fields to carry; default: all",
     )
     parser.add_argument(
+        "--date-field", metavar="NAME", help="the records' date, which completes times such as 去年"
+    )
+    parser.add_argument(
         "--quoting", choices=QUOTINGS, help="whether quotes enclose a table's cells, or are text"
     )
     parser.add_argument(
         "--join-lines", action="store_true", help="join lines that were wrapped, as in a PDF"
     )
     parser.add_argument(
-        "--output", choices=OUTPUT_FORMATS, help="default: by OUT's suffix, else conllu"
+        "--output",
+        choices=OUTPUT_FORMATS,
+        help="default: by OUT's suffix, else conllu, or in a terminal a view to read",
     )
     parser.add_argument("-o", dest="out", help="a file, or a folder for one output for each FILE")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
@@ -82,6 +92,8 @@ def parse(args: argparse.Namespace) -> int:
     named, out = expand_all(args.files), args.out or ""
     if args.text is not None and named != ["-"]:
         raise InputError("give FILE or --text, not both")
+    if len(named) == 1 and _looks_like_text(named[0]):
+        raise InputError("no such file; to parse these words, put --text before them", named[0])
     files = without_earlier_outputs(list(files_below(named)), named)
     if not files:
         raise InputError("holds no files", named[0])
@@ -93,7 +105,13 @@ def parse(args: argparse.Namespace) -> int:
     if is_folder and "-" in named:
         raise InputError("a folder run needs FILE...")
     reading = Input(
-        args.input, args.encoding, args.text_field, args.join_lines, args.quoting, args.fields
+        args.input,
+        args.encoding,
+        args.text_field,
+        args.join_lines,
+        args.quoting,
+        args.fields,
+        args.date_field,
     )
     output = Output.chosen(args.output, None if is_folder else out)
     recipe = options.recipe(args)
@@ -109,6 +127,16 @@ def parse(args: argparse.Namespace) -> int:
     return int(errors > 0)
 
 
+def _looks_like_text(name: str) -> bool:
+    is_chinese = any(map(is_han, name)) and not re.search(r"[/\\]|\.[A-Za-z]+$", name)
+    return is_chinese and not os.path.lexists(name)
+
+
+def _parsed_here(records: Iterable[Record], job: "Job", is_live: bool) -> Iterator[Record]:
+    parser, groups = Parser(job.recipe.engine()), bursts(records) if is_live else [records]
+    return (record for group in groups for record in parser.parse_records(group))
+
+
 def _parse_to_file(
     files: list[str], args: argparse.Namespace, job: "Job", cluster: "Cluster | None"
 ) -> int:
@@ -117,13 +145,16 @@ def _parse_to_file(
     if args.text is not None:
         lines = (Line("--text", *entry) for entry in enumerate(args.text.split("\n"), 1))
         records = (record for record in job.input.records(lines))
+    if not args.out and not args.output and not cluster and sys.stdout.isatty():
+        from csdg_allennlp.apps.terminal import show
+
+        return show(_parsed_here(records, job, is_live))
     is_kept = bool(args.out) and not is_stream(args.out)
     parts = cluster and cluster.parts_for(Path(args.out) if is_kept else None)
     if parts:
         pieces = parts.pieces(records)
     else:
-        parser, groups = Parser(job.recipe.engine()), bursts(records) if is_live else [records]
-        pieces = job.output.pieces(one for group in groups for one in parser.parse_records(group))
+        pieces = job.output.pieces(_parsed_here(records, job, is_live))
     with open_packed_output(args.out) as file:
         shown = progress(pieces, "sentences")
         errors = job.output.write(shown, file, log, is_live and not is_kept)

@@ -23,6 +23,7 @@ def add_commands(commands: options.Commands) -> None:
     )
     parser.add_argument("--sentence", type=options.positive, metavar="N", help="only the Nth")
     parser.add_argument("--format", choices=("svg", "html"), help="default: html for -o *.html")
+    parser.add_argument("--no-confidence", action="store_true", help="leave out the numbers")
     options.add_model(parser)
 
     parser = options.command(commands, "plot", plot)
@@ -32,7 +33,7 @@ def add_commands(commands: options.Commands) -> None:
 
 def draw(args: argparse.Namespace) -> None:
     """Draw graphs as arc diagrams."""
-    from csdg_allennlp.display.diagram import draw_page, draw_svg
+    from csdg_allennlp.display.diagram import draw_page, draw_svg, without_confidence
 
     if args.text is not None and args.file != "-":
         raise InputError("give FILE or --text, not both")
@@ -48,6 +49,8 @@ def draw(args: argparse.Namespace) -> None:
     )
     first = args.sentence - 1 if args.sentence else 0
     chosen = [(sentence, gold) for gold, sentence in itertools.islice(pairs, first, args.sentence)]
+    if args.no_confidence:
+        chosen = [(without_confidence(sentence), gold) for sentence, gold in chosen]
     if not chosen:
         raise InputError("there is no such sentence to draw", args.file.strip("-"))
     as_html = (

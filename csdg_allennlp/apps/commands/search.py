@@ -5,6 +5,7 @@ import argparse
 from csdg_allennlp.apps.commands import options
 from csdg_allennlp.apps.commands.paths import InputPath, expand_all, files_below
 from csdg_allennlp.apps.search import CONDITIONS, Search
+from csdg_allennlp.display.relations import explain, label_in_any_case
 from csdg_allennlp.formats.outputs import open_output, open_packed_output
 from csdg_allennlp.formats.reading import read_sentences
 from csdg_allennlp.formats.tables import block_of
@@ -41,6 +42,9 @@ def search(args: argparse.Namespace) -> None:
     """Find arcs or roles by word, tag, label and entity type. Repeat an option for alternatives."""
     conditions = {name: values for name in CONDITIONS if (values := getattr(args, name))}
     query = Search("roles" if args.roles else "arcs", conditions)
+    for label in args.label or ():
+        if not explain(label) and (meant := label_in_any_case(label)):
+            log(f"labels are case-sensitive; did you mean --label {meant}?")
     paths = files_below(expand_all(args.files))
     matches = query.matches(one for path in paths for one in read_sentences(path, args.encoding))
     is_page = (args.out or "").lower().endswith((".html", ".htm"))

@@ -77,6 +77,8 @@ class Name(BaseModel):
     type: str
     start: int
     end: int
+    value: str | float | None = None
+    currency: str | None = None
 
 
 class ParsedSentence(BaseModel):
@@ -105,7 +107,7 @@ class Problem(BaseModel):
 
 
 OutputName = Literal[
-    "json", "jsonl", "conll", "conllu", "html", "roles", "arcs", "entities", "page"
+    "json", "jsonl", "conll", "conllu", "html", "events", "roles", "arcs", "entities", "page"
 ]
 
 
@@ -163,12 +165,14 @@ def create_app(parser: Parser, max_requests: int = MAX_REQUESTS) -> FastAPI:
         output: OutputName = "json",
         input: Literal["text", "lines", "words"] = "text",
         join_lines: bool = False,
+        language: Literal["en", "zh"] = "en",
     ) -> Response:
         """Parse text or words into semantic dependency graphs."""
         try:
             document = _document(request, input, join_lines)
             content = await _while_connected(
-                connection, batcher.parse(document, partial(render, output))
+                connection,
+                batcher.parse(document, partial(render, output, in_chinese=language == "zh")),
             )
         except InputError as error:
             raise HTTPException(422, str(error).encode(errors="replace").decode()) from None

@@ -2,14 +2,18 @@
 
 import io
 import json
+import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-from csdg_allennlp.display.diagram import draw_figure, draw_svg
-from csdg_allennlp.display.tags import meaning
-from csdg_allennlp.doc.entity_words import entity_word_spans
+from csdg_allennlp.display.diagram import draw_figure, draw_svg, without_confidence
+from csdg_allennlp.display.readable_tables import readable_table
+from csdg_allennlp.display.tags import chinese_name, meaning
 from csdg_allennlp.doc.sentence import Document, Sentence
 from csdg_allennlp.errors import InputError
+from csdg_allennlp.formats.csv_tables import csv_text
+from csdg_allennlp.frames.event_rows import EVENT_COLUMNS, event_rows
 from csdg_allennlp.frames.tables import TABLES
 from csdg_allennlp.jobs.writing import Output
 
@@ -17,12 +21,12 @@ MEDIA_TYPES = {"json": "application/json", "page": "application/json", "html": "
 MEDIA_TYPES |= dict.fromkeys(TABLES, "text/csv")
 
 
-def render(output: str, document: Document) -> bytes:
+def render(output: str, document: Document, in_chinese: bool = False) -> bytes:
     """The body of the response, in the format that `output` names."""
     if output == "html":
         return "".join(map(draw_figure, document)).encode()
     if output in ("json", "page"):
-        record = document.to_json() if output == "json" else _page(document)
+        record = document.to_json() if output == "json" else _page(document, in_chinese)
         return json.dumps(record, ensure_ascii=False).encode(errors="backslashreplace")
     writer, file = Output(output), io.BytesIO()
     writer.write(writer.pieces(document), file, _refuse)
@@ -33,25 +37,35 @@ def _refuse(message: str) -> None:
     raise InputError(message)
 
 
-def _page(document: Document) -> dict[str, Any]:
+def _page(document: Document, in_chinese: bool) -> dict[str, Any]:
     """All that the page shows and saves, so that its files cannot differ from its screen."""
-    sentences = [_shown(sentence) for sentence in document]
+    document = replace(document, sentences=[one for one in document if _is_visible(one.text)])
+    sentences = [_shown(sentence, in_chinese) for sentence in document]
     terms = {term for sentence in sentences for term in _terms(sentence)}
+    files = {name: render(name, document).decode() for name in ("conllu", "json")}
+    for name in "events", "roles":
+        files[name] = csv_text(readable_table(document.sentences, name, in_chinese))
     return {
         "sentences": sentences,
         "meanings": {f"{kind}:{term}": meaning(kind, term) for kind, term in terms},
-        "files": {name: render(name, document).decode() for name in ("conllu", "json", "roles")},
+        "names": {
+            f"{k}:{term}": chinese_name(k, term) for k, term in terms if in_chinese and k != "pos"
+        },
+        "files": files,
     }
 
 
-def _shown(sentence: Sentence) -> dict[str, Any]:
+def _is_visible(text: str) -> bool:
+    return any(unicodedata.category(character) not in ("Cf", "Cc", "Zs") for character in text)
+
+
+def _shown(sentence: Sentence, in_chinese: bool) -> dict[str, Any]:
     return sentence.to_json() | {
-        "entities": [
-            {"type": kind, "words": list(range(first + 1, stop + 1))}
-            for first, stop, kind in entity_word_spans(sentence)
-        ],
+        "entities": [entity.to_json() for entity in sentence.entities],
+        "events": [dict(zip(EVENT_COLUMNS, row, strict=True)) for row in event_rows(sentence, 0)],
         "frames": [frame.to_json() for frame in sentence.frames],
-        "svg": draw_svg([(sentence, None)]),
+        "svg": draw_svg([(sentence, None)], in_chinese),
+        "plainSvg": draw_svg([(without_confidence(sentence), None)], in_chinese),
     }
 
 

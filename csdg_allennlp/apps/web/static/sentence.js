@@ -1,24 +1,12 @@
-// One sentence: its words, its graph and its frames. The user's text goes in as text nodes only.
+// One sentence: its words, its events and its graph.
+import { button, make, note, share, term } from "./elements.js";
 import { phrase } from "./phrases.js";
 import { save, savePng } from "./saving.js";
+import { drawEvents, drawRoles } from "./tables.js";
 import { addTabStops } from "./tips.js";
 
-function make(tag, attributes, ...children) {
-  const element = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  element.append(...children);
-  return element;
-}
-
-function button(text, onClick) {
-  const element = make("button", { type: "button" }, text);
-  element.addEventListener("click", () => onClick(element));
-  return element;
-}
-
-const term = (kind, name) => make("span", { "data-term": `${kind}:${name}`, lang: "en" }, name);
-const note = (text) => make("span", { class: "note" }, ` ${text}`);
-const share = (confidence) => confidence?.toFixed(2) ?? "";
+// Labels are drawn at 11 pixels, and stay above 9.
+const SMALLEST_SCALE = 0.85;
 
 function toggle(element) {
   const isPressed = element.getAttribute("aria-pressed") !== "true";
@@ -26,13 +14,39 @@ function toggle(element) {
   return isPressed;
 }
 
-function drawGraph(svg) {
-  const graph = make("div", { class: "graph" });
+function drawGraph(graph, svg) {
   graph.innerHTML = svg; // the server escapes the text, and the page's policy forbids inline scripts
   graph.firstElementChild.removeAttribute("style");
   graph.firstElementChild.setAttribute("role", "group");
   for (const title of graph.querySelectorAll("title")) title.remove();
-  return graph;
+  graph.style.setProperty("--narrowest", `${SMALLEST_SCALE * graph.firstElementChild.getAttribute("width")}px`);
+}
+
+function scrollToWord(graph, id) {
+  const [word, frame] = [graph.querySelector(`[data-word="${id}"]`), graph].map((one) => one.getBoundingClientRect());
+  graph.scrollLeft += (word.left + word.right - frame.left - frame.right) / 2;
+}
+
+// A name of whole words is marked around their buttons, and any other on its own characters.
+function markEntities(entities, words, buttons) {
+  for (const entity of entities.toReversed()) {
+    const inside = words.filter((word) => word.start < entity.end && entity.start < word.end);
+    const own = inside.map((word) => buttons[word.id - 1]);
+    if (inside[0]?.start === entity.start && inside.at(-1).end === entity.end) {
+      const mark = make("mark", {});
+      own[0].before(mark);
+      mark.append(...own, term("entity", entity.type));
+      continue;
+    }
+    inside.forEach((word, index) => {
+      // Later names are marked already, so the button's first node holds this one's characters.
+      const characters = [...own[index].firstChild.data];
+      const [start, end] = [entity.start, entity.end].map((at) => Math.max(at - word.start, 0));
+      const [before, name, after] = [[0, start], [start, end], [end]].map((part) => characters.slice(...part).join(""));
+      own[index].firstChild.replaceWith(before, make("mark", {}, name), after);
+    });
+    own.at(-1)?.after(term("entity", entity.type));
+  }
 }
 
 function describeWord(word, words) {
@@ -62,6 +76,7 @@ function drawWords({ words, entities }, number, graph, chosen) {
       addTabStops(chosen);
       // The panel sticks to the foot of the window, where it would cover a word.
       scrollBy(0, Math.max(0, Math.ceil(own.getBoundingClientRect().bottom + chosen.offsetHeight - innerHeight)));
+      if (isChosen) scrollToWord(graph, word.id);
       for (const arc of graph.querySelectorAll("[data-arc]")) {
         arc.classList.toggle("faint", isChosen && !arc.dataset.arc.split(" ").includes(String(word.id)));
       }
@@ -74,49 +89,37 @@ function drawWords({ words, entities }, number, graph, chosen) {
   });
   graph.addEventListener("click", ({ target }) => buttons[target.dataset.word - 1]?.click());
   row.append(...buttons);
-  for (const entity of entities) {
-    const mark = make("mark", {});
-    buttons[entity.words[0] - 1].before(mark);
-    mark.append(...entity.words.map((id) => buttons[id - 1]), term("entity", entity.type));
-  }
+  markEntities(entities, words, buttons);
   return row;
-}
-
-function drawFrames({ words, frames }) {
-  const form = (id) => words[id - 1].form;
-  const bodies = frames.flatMap((frame) => {
-    const rows = [
-      ...frame.roles.map((role) => [role, role.text, role.inferred ? note(phrase("inferred")) : ""]),
-      ...frame.relations.map((relation) => [relation, form(relation.predicate)]),
-    ].map(([{ label, confidence }, ...text]) =>
-      make("tr", {}, make("td", {}, term("label", label)), make("td", {}, ...text), make("td", {}, share(confidence))),
-    );
-    const modality = frame.modality === "fact" ? [] : [phrase(frame.modality)];
-    const marks = [...frame.modals.map(form), ...modality, ...(frame.negated ? [phrase("negated")] : [])];
-    rows[0]?.prepend(make("th", { rowspan: rows.length, scope: "rowgroup" }, form(frame.predicate), ...marks.map(note)));
-    return rows.length ? [make("tbody", {}, ...rows)] : [];
-  });
-  const titles = ["predicate", "role", "phrase", "confidence"].map((name) => make("th", {}, phrase(name)));
-  return bodies.length ? make("table", {}, make("thead", {}, make("tr", {}, ...titles)), ...bodies) : "";
 }
 
 export function drawSentence(sentence, index) {
   const number = index + 1;
-  const graph = drawGraph(sentence.svg);
+  const graph = make("div", { class: "graph" });
   const chosen = make("div", { class: "chosen", "aria-live": "polite" });
+  let svg = sentence.svg;
+  drawGraph(graph, svg);
+  const hideNumbers = (own) => {
+    svg = toggle(own) ? sentence.plainSvg : sentence.svg;
+    drawGraph(graph, svg);
+    addTabStops(figure);
+  };
   const figure = make(
     "figure",
     {},
     make("figcaption", { lang: "zh" }, make("b", {}, `${number}. `), sentence.text),
+    drawEvents(sentence),
     make("div", {}, drawWords(sentence, number, graph, chosen), chosen),
-    make("div", { class: "views" }, graph, drawFrames(sentence)),
     make(
       "div",
       { class: "row tools" },
       button(phrase("fullSize"), (own) => graph.classList.toggle("full", toggle(own))),
-      button(phrase("saveSvg"), () => save(sentence.svg, `sentence-${number}.svg`)),
-      button(phrase("savePng"), () => savePng(sentence.svg, `sentence-${number}.png`)),
+      button(phrase("hideNumbers"), hideNumbers),
+      button(phrase("saveSvg"), () => save(svg, `sentence-${number}.svg`)),
+      button(phrase("savePng"), () => savePng(svg, `sentence-${number}.png`)),
     ),
+    graph,
+    drawRoles(sentence),
   );
   addTabStops(figure);
   return figure;
