@@ -1,4 +1,4 @@
-"""Word and entity F1 on the dev files of words/ and names/.
+"""Word and entity F1 on the dev files of words/, names/ and modern/.
 
 `python -m benchmarks.layers DATA [MODEL]`, where MODEL may be spaCy's `zh_core_web_sm`.
 """
@@ -16,11 +16,23 @@ from csdg_allennlp import Sentence, Word
 from csdg_allennlp.formats.reading import corpus_records
 from csdg_allennlp.scoring import metrics as scoring
 
-CORPORA = {
-    "words": ("gcdt.dev.txt", "novels.dev.txt", "medicine.dev.txt", "patents.dev.txt"),
-    "names": ("msra.dev.jsonl", "clue.dev.jsonl", "wikipedia.dev.jsonl", "weibo.dev.jsonl"),
+Parse = Callable[[Iterable[Sentence]], Iterator[Sentence]]
+NAMES = ("human", "place", "organization")
+# Each score's file, its metric, and the entity types that count.
+SCORES = {
+    **{
+        f"Words: {name}": (f"words/{name}.dev.txt", "words", ())
+        for name in ("gcdt", "novels", "medicine", "patents")
+    },
+    **{
+        f"Names: {name}": (f"names/{name}.dev.jsonl", "entities", NAMES)
+        for name in ("msra", "clue", "wikipedia", "weibo")
+    },
+    "Names: modern": ("modern/dev.jsonl", "entities", NAMES),
+    "Products: modern": ("modern/dev.jsonl", "entities", ("product",)),
 }
-TYPES = {"PERSON": "human", "ORG": "organization"} | dict.fromkeys(("GPE", "LOC", "FAC"), "place")
+TYPES = {"PERSON": "human", "ORG": "organization", "PRODUCT": "product"}
+TYPES |= dict.fromkeys(("GPE", "LOC", "FAC"), "place")
 
 
 def by_spacy(nlp: Any, unparsed: Iterable[Sentence]) -> Iterator[Sentence]:
@@ -31,7 +43,7 @@ def by_spacy(nlp: Any, unparsed: Iterable[Sentence]) -> Iterator[Sentence]:
         yield sentence
 
 
-def load(*model: str) -> Callable[[Iterable[Sentence]], Iterator[Sentence]]:
+def load(*model: str) -> Parse:
     if model != (SPACY_MODEL,):
         return csdg_allennlp.load(*model).parse_records
     import spacy
@@ -39,19 +51,25 @@ def load(*model: str) -> Callable[[Iterable[Sentence]], Iterator[Sentence]]:
     return partial(by_spacy, spacy.load(SPACY_MODEL))
 
 
+def f_score(data: Path, parse: Parse, title: str) -> float:
+    """One of `SCORES`, from raw text."""
+    name, metric, types = SCORES[title]
+    gold = [record for record in corpus_records(data / name) if isinstance(record, Sentence)]
+    counts = scoring.Counts()
+    for expected, own in zip(gold, parse(Sentence(one.text) for one in gold), strict=True):
+        counts.update(
+            scoring.word_counts(expected, own)
+            if metric == "words"
+            else scoring.entity_counts(expected, own, types)
+        )
+    return scoring.span_metrics(counts)[metric]
+
+
 def main(data: str, *model: str) -> None:
     parse = load(*model)
     header("Corpus", "F1")
-    for folder, names in CORPORA.items():
-        for name in names:
-            records = corpus_records(Path(data, folder, name))
-            gold = [record for record in records if isinstance(record, Sentence)]
-            found = parse(Sentence(sentence.text) for sentence in gold)
-            counts = scoring.Counts()
-            for expected, own in zip(gold, found, strict=True):
-                counts.update(scoring.layer_counts(expected, own, own, TYPES.values()))
-            metrics = scoring.span_metrics(counts)
-            row(f"{folder}/{name}", f"{metrics['words' if folder == 'words' else 'entities']:.1f}")
+    for title in SCORES:
+        row(title, f"{f_score(Path(data), parse, title):.1f}")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,24 @@
 #!/usr/bin/env bash
-# Trains `best` on gold graphs, and with the text that it parses, a first small model and a better `best`.
+# Trains `best` on gold graphs, and then a better one with the text that it parses.
 #   scripts/self_train.sh DATA WORK [CUDA_DEVICE]
-source "$(dirname "$0")/steps.sh"
+set -euo pipefail
+scripts=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+data=$(cd "${1:?the folder of corpora}" && pwd)
+mkdir -p "${2:?a folder to work in}"
+device=${3:--1}
+cd "$2"
+csdg init . 2>/dev/null
+ln -sfn "$data" data
+cp "$scripts"/configs/* .
+
+# train NAME: trains NAME.jsonnet into NAME/. A finished run is skipped and a killed one resumes.
+train() {
+  [ -e "$1.done" ] && return
+  if compgen -G "$1/training_state_*" >/dev/null; then mode=--recover; else mode=--force; fi
+  allennlp train "$1.jsonnet" -s "$1" "$mode" --file-friendly-logging \
+    --overrides "{\"trainer.cuda_device\": $device}"
+  touch "$1.done"
+}
 
 lists=data/entities/thuocl/THUOCL
 [ -e kb.index ] || csdg kb build data/entities/typed.tsv "${lists}_animal.txt=animal" \
@@ -18,9 +35,6 @@ if [ ! -e silver.conll ]; then
   csdg parse raw.txt --input lines --model best/model.tar.gz --cuda-device "$device" -o parsed.conll
   csdg annotate parsed.conll --kb kb.index -o silver.conll
 fi
-
-train first
-csdg export first/model.tar.gz --dev news.dev.conll text.dev.conll -o first.csdg
 
 train mixed
 train self_trained
