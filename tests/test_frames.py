@@ -211,6 +211,22 @@ def test_a_role_holds_all_of_a_name_and_holds_it_once(text, name, expected):
     assert summary(sentence) == expected
 
 
+@pytest.mark.parametrize(
+    ("words", "text", "expected"),
+    [
+        (
+            "第三/OD/2Seq 條/M/3Qp 甲方/NN/4Agt 付款/VV/0Root",
+            "第三條\u3000甲方付款",
+            "付款 Agt=甲方",
+        ),
+        ("第3/OD/2Seq 章/M/4Exp 甲方/NN/4Agt 付款/VV/0Root", "第3章 甲方付款", "付款 Agt=甲方"),
+        ("第三/OD/2Seq 条/M/3Qp 鱼/NN/4Exp 跑/VV/0Root", "第三条鱼跑", "跑 Exp=第三条鱼"),
+    ],
+)
+def test_the_number_of_an_article_is_in_no_role(words, text, expected):
+    assert summary(Sentence.from_words(graph(words).words, text)) == expected
+
+
 def test_a_range_of_time_keeps_its_two_ends():
     sentence = graph("三/NT/4Tini 至/CC/3mPrep 五月/NT/4Tfin 休息/VV/0Root")
     sentence.names = [(0, 4, "time")]

@@ -1,16 +1,23 @@
 """A graph's words as phrases."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
 from csdg_allennlp.doc.characters import is_punctuation
 from csdg_allennlp.doc.pos_tags import is_predicate_tag
+from csdg_allennlp.doc.script import simplified
 from csdg_allennlp.doc.sentence import Arc, Sentence, Word
 
 CONJUNCTS = ("eCoo", "eSelt")
 _PAIRS = dict(zip("“‘「『（(《〈【[", "”’」』）)》〉】]", strict=True))
 _OPENERS = {closer: opener for opener, closer in _PAIRS.items()}
 _LOOSE = ("mPunc", "mConj", "mPars")
+# The number of an article or a chapter, set off by a space. No training text has these.
+_HEADING = re.compile(
+    r"\s*第[0-9０-９零〇一二三四五六七八九十百千]+[编章节条款](之[一二三四五六七八九十]+)?\s+"
+)
+_LONGEST_HEADING = 20
 
 
 class Phrases:
@@ -18,6 +25,9 @@ class Phrases:
 
     def __init__(self, sentence: Sentence) -> None:
         self.words = sentence.words
+        heading = _HEADING.match(simplified(sentence.text[:_LONGEST_HEADING]))
+        # How many of the first words are a heading, and so part of no phrase.
+        self.heading = sum(word.end <= heading.end() for word in self.words) if heading else 0
         # For each word id, and 0 for the root, its dependents in order.
         self.below: list[list[tuple[Word, Arc]]] = [[] for _ in range(len(self.words) + 1)]
         for word in self.words:
@@ -69,7 +79,7 @@ class Phrases:
         ids = [*self._trimmed(first, last, head.id, inside, is_clause)]
         if not any(word is predicate for word in name):
             ids += (word.id for word in name if not is_punctuation(word.form))
-        return self._with_partners(min(ids), max(ids))
+        return self._with_partners(max(min(ids), min(self.heading + 1, head.id)), max(ids))
 
     def _under(self, head: Word, predicate: Word, is_clause: bool) -> dict[int, str]:
         """The ids of the words that may be in a role's phrase, each with its arc's label."""

@@ -83,7 +83,7 @@ class FrameBuilder:
             # The head of 留下的 is 的, which names nothing.
             if word is frame.predicate or (word.form == "的" and is_reversed):
                 continue
-            if any(role.head is word for role in frame.roles):
+            if word.id <= phrases.heading or any(role.head is word for role in frame.roles):
                 continue
             self.count_roles(1)
             name = self._names.get(word.id, ())
