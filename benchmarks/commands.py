@@ -27,8 +27,10 @@ def commands(bench: Bench) -> None:
     sizes = {"1": usual[:1], f"{len(usual):,}": usual, f"{10 * len(usual):,}": 10 * usual}
     texts = [bench.write(f"{size}.txt", sentences) for size, sentences in sizes.items()]
     graphs = [text.with_suffix(".conll") for text in texts]
-    for text, graph in zip(texts, graphs, strict=True):
-        bench.run(*CSDG, "parse", text, "--input", "lines", "-o", graph)
+    records = [text.with_suffix(".jsonl") for text in texts]
+    for text, graph, record in zip(texts, graphs, records, strict=True):
+        bench.run(*CSDG, "parse", text, "--input", "lines", "-o", record)
+        bench.run(*CSDG, "convert", record, "-o", graph)
 
     def csdg(*command: object) -> Callable[[Path], Cost]:
         return lambda path: bench.run(*CSDG, *(path if part is ... else part for part in command))
@@ -44,6 +46,7 @@ def commands(bench: Bench) -> None:
         ("csdg parse, text, with --kb", csdg("parse", ..., "--kb", index, "-o", out), texts),
         ("csdg teach", csdg("teach", ..., "-o", out), texts),
         ("csdg parse, CoNLL", csdg("parse", ..., "-o", out), graphs),
+        ("csdg parse --keep-arcs", csdg("parse", ..., "--keep-arcs", "-o", out), graphs),
         ("csdg convert", csdg("convert", ..., "--to", "jsonl", "-o", out), graphs),
         ("csdg convert, to roles", csdg("convert", ..., "--to", "roles", "-o", out), graphs),
         (
@@ -52,6 +55,9 @@ def commands(bench: Bench) -> None:
             graphs,
         ),
         ("csdg score", csdg("score", ..., ...), graphs),
+        ("csdg score --by all", csdg("score", ..., ..., "--by", "all"), graphs),
+        ("csdg check", csdg("check", ...), graphs),
+        ("csdg choose", csdg("choose", ..., "-o", out), records),
         ("csdg annotate", csdg("annotate", ..., "--kb", index, "-o", out), graphs),
         ("csdg draw", csdg("draw", ..., "--format", "html", "-o", out), graphs),
         ("parser.pipe, loaded", probe("pipe"), texts),

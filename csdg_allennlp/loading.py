@@ -34,6 +34,7 @@ class Recipe:
     cuda_device: int = -1
     # An index's path, or its bytes.
     kb: str | bytes | None = None
+    keeps_arcs: bool = False
 
     @classmethod
     def of(
@@ -53,7 +54,7 @@ class Recipe:
     def engine(self) -> Engine:
         """Load the model, with the user's lists."""
         user_names = UserNames(KnowledgeIndex(self.kb)) if self.kb else None
-        settings = Settings(self.dictionary, user_names)
+        settings = Settings(self.dictionary, user_names, self.keeps_arcs)
         path = DEFAULT_MODEL if self.path is None else self.path
         if is_archive(path):
             require_extra("train", "Opening a model.tar.gz")
@@ -81,7 +82,7 @@ class Recipe:
 
     @cached_property
     def _key(self) -> str:
-        parts = self.path, self.dictionary.digest, self.threads
+        parts = self.path, self.dictionary.digest, self.threads, self.keeps_arcs
         return hashlib.sha256(pickle.dumps((*parts, self.cuda_device, self.kb))).hexdigest()
 
     def shared_parser(self) -> Parser:

@@ -188,7 +188,7 @@ def test_slips_and_faulty_graphs_are_reported(parser):
     sentences = list(conll_records(lines_of(text)))
     assert list(findings(sentences, parser.engine.steps.model.spec)) == [
         "new labels: Agtt (1, like Agt), tool (1, like Tool)",
-        "faulty graphs, used as they are: f:5 has no root and a cycle",
+        "faulty graphs, used as they are: f:5 has no root; f:5 has a cycle through words 1 → 2 → 1",
     ]
 
 

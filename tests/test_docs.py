@@ -9,7 +9,8 @@ import zipfile
 
 import httpx
 
-from tests.support import ROOT, free_port, run
+import csdg_allennlp
+from tests.support import ROOT, arcs_of, free_port, run
 from tests.test_web import wait_for
 
 
@@ -67,6 +68,16 @@ def test_the_page_on_frames(tmp_path):
     table, graph = out.split("[(")
     assert re.search("阿里 +优酷 +2016", table) and "这家公司" not in table
     assert "'阿里', '优酷', '收购'" in graph
+
+
+def test_the_page_on_correcting(tmp_path):
+    (tmp_path / "raw.txt").write_text("猫睡了。老师请我们去北京。")
+    done = run("bash", "-ec", "".join(blocks("docs/correcting.md", "sh")), cwd=tmp_path)
+    chosen, completed = (
+        csdg_allennlp.read(tmp_path / f"{n}.conllu") for n in ("chosen", "completed")
+    )
+    assert list(map(arcs_of, chosen)) == list(map(arcs_of, completed)) != []
+    assert "faults: 0" in done.stderr
 
 
 def test_the_tutorial(tmp_path):

@@ -10,7 +10,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from csdg_allennlp import __version__
-from csdg_allennlp.apps.commands import adapt, corpus, knowledge, models, parse, pictures, search
+from csdg_allennlp.apps.commands import (
+    adapt,
+    corpus,
+    knowledge,
+    models,
+    parse,
+    pictures,
+    score,
+    search,
+)
 from csdg_allennlp.apps.commands.paths import protect_inputs
 from csdg_allennlp.errors import InputError, MissingExtra
 from csdg_allennlp.formats.outputs import remove_partials
@@ -21,7 +30,7 @@ def command_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("csdg", description="Chinese semantic dependency graphs.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (parse, search, adapt, corpus, knowledge, pictures, models):
+    for module in (parse, search, adapt, score, corpus, knowledge, pictures, models):
         module.add_commands(commands)
     return parser
 

@@ -72,6 +72,9 @@ class TreeDecoder:
         return [list(enumerate(tree, 1)) for tree in best_trees(scores, lengths, self.projective)]
 
 
+AnyDecoder = Decoder | TreeDecoder
+
+
 def _without_cycles(tree: list[int], candidates: list[Pair]) -> list[Pair]:
     if not candidates:
         return []

@@ -8,9 +8,11 @@ from functools import lru_cache
 from csdg_allennlp.display.layout import MARGIN, Route, lay_out, text_width
 from csdg_allennlp.display.tags import chinese_name, meaning
 from csdg_allennlp.doc.sentence import Arc, Sentence, Word
+from csdg_allennlp.scoring.metrics import arcs_by_span
 
 # A sentence, and the gold one to compare it with.
 Subject = tuple[Sentence, Sentence | None]
+Drawn = tuple[Word, Arc, str]  # with a key of `_COLOURS`
 
 _LEVEL, _WORD, _SMALL, _CORNER = 24, 18, 11, 7
 _INK, _FAINT, _ENTITY = "#1f2937", "#6b7280", "#7c3aed"
@@ -36,15 +38,17 @@ def _explained(kind: str, term: str) -> str:
     return f'<g data-term="{kind}:{_escape(term)}"><title>{_escape(tooltip)}</title>'
 
 
-def _arcs(sentence: Sentence, gold: Sentence | None) -> list[tuple[Word, Arc, str]]:
-    drawn = []
-    for word, expected in zip(sentence.words, (gold or sentence).words, strict=True):
-        right, found = ({arc[:2] for arc in one.heads} for one in (expected, word))
-        for rank, arc in enumerate(word.heads):
-            kind = "extra" if rank and not gold else "tree"
-            drawn.append((word, arc, kind if arc[:2] in right else "wrong"))
-        drawn += [(word, arc, "missed") for arc in expected.heads if arc[:2] not in found]
-    return drawn
+def _panels(sentence: Sentence, gold: Sentence | None) -> list[tuple[Sentence, list[Drawn]]]:
+    """The sentence with its arcs and those that it misses. Gold with other words goes below."""
+    if gold is None:
+        ranked = ((word, *one) for word in sentence.words for one in enumerate(word.heads))
+        return [(sentence, [(w, arc, "extra" if rank else "tree") for w, rank, arc in ranked])]
+    found, expected = (arcs_by_span(side, punctuation=True) for side in (sentence, gold))
+    own = [(*found[key], "tree" if key in expected else "wrong") for key in found]
+    golden = [(*expected[key], "tree" if key in found else "missed") for key in expected]
+    if [word.form for word in sentence.words] != [word.form for word in gold.words]:
+        return [(sentence, own), (gold, golden)]
+    return [(sentence, own + [one for one in golden if one[2] == "missed"])]
 
 
 def _caption(arc: Arc, kind: str) -> str:
@@ -80,10 +84,10 @@ def _draw_label(route: Route, floor: int, arc: Arc, kind: str) -> str:
 
 
 def _draw_sentence(
-    sentence: Sentence, gold: Sentence | None, in_chinese: bool
+    sentence: Sentence, arcs: list[Drawn], has_legend: bool, in_chinese: bool
 ) -> tuple[str, float, int]:
     """SVG elements, with their width and height."""
-    arcs, entities = _arcs(sentence, gold), [one for one in sentence.entities if one.words]
+    entities = [one for one in sentence.entities if one.words]
     widths = [
         max(text_width(word.form, _WORD), text_width(word.pos or "", _SMALL))
         for word in sentence.words
@@ -120,7 +124,7 @@ def _draw_sentence(
         tag = _text(middle, floor + 59, name, _SMALL, _ENTITY)
         parts.append(f"{_explained('entity', entity.type)}{tag}</g>")
     height = floor + (60 if entities else 40) + MARGIN
-    if gold:
+    if has_legend:
         for column, (kind, name) in enumerate(_LEGEND):
             parts.append(_text(45 + 105 * column, height + 8, name, _SMALL, _COLOURS[kind]))
         width, height = max(width, 310), height + 20
@@ -143,8 +147,9 @@ def without_confidence(sentence: Sentence) -> Sentence:
 def draw_svg(subjects: Sequence[Subject], in_chinese: bool = False) -> str:
     """One image, with the sentences one below another. `in_chinese` is for the types of names."""
     groups, width, height = [], 0.0, 0
-    for subject in subjects:
-        elements, own_width, own_height = _draw_sentence(*subject, in_chinese)
+    panels = ((*one, bool(gold)) for own, gold in subjects for one in _panels(own, gold))
+    for panel in panels:
+        elements, own_width, own_height = _draw_sentence(*panel, in_chinese)
         groups.append(f'<g transform="translate(0 {height})">{elements}</g>')
         width, height = max(width, own_width), height + own_height
     size = f'width="{width:.0f}" height="{height}"'

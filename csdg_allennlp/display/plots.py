@@ -1,7 +1,6 @@
 """Pictures of a training run."""
 
 import json
-import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from csdg_allennlp.display.figures import panels, plain_text_style
 from csdg_allennlp.display.history import CONFUSION, SNAPSHOTS, epoch_metrics, snapshots
 from csdg_allennlp.errors import InputError
 
@@ -18,24 +18,14 @@ if TYPE_CHECKING:
 Snapshot = dict[str, Any]
 _CURVES = ("LF", "UF", "LAS", "UAS", "macro_f1", "mlp_macro_f1")
 _MOST_LABELS = 24
-_FONT_ADVICE = (
-    "no font here has all these characters, so some are drawn as boxes. Install Noto Sans CJK SC"
-    " (Debian and Ubuntu: apt install fonts-noto-cjk) and plot again"
-)
 
 
 def plot_run(run: Path, folder: Path, warn: Callable[[str], None]) -> Iterator[Path]:
     """Draw a training run's pictures into the folder, and yield their paths."""
-    import matplotlib
-
     epochs, moments = epoch_metrics(run), snapshots(run)
     if not epochs and not moments:
         raise InputError("holds no finished epoch of allennlp train", str(run))
-    fonts = _fonts_for("".join(moments[0]["words"]) if moments else "", warn)
-    # With parse_math off, a word such as $x$ stays text.
-    settings = {"font.family": fonts, "text.parse_math": False, "font.size": 9}
-    with matplotlib.rc_context(settings), warnings.catch_warnings():  # type: ignore[arg-type]
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with plain_text_style("".join(moments[0]["words"]) if moments else "", warn):
         figures = {"curves": _curves(epochs)} if epochs else {}
         if moments:
             figures |= {"arc_scores": _arc_scores(moments), "relations": _relations(moments)}
@@ -49,44 +39,14 @@ def plot_run(run: Path, folder: Path, warn: Callable[[str], None]) -> Iterator[P
             yield folder / f"{name}.png"
 
 
-def _fonts_for(text: str, warn: Callable[[str], None]) -> list[str]:
-    """The default font, then one that has the rest of the characters."""
-    from matplotlib import font_manager
-
-    def lacking(path: str) -> set[int]:
-        return set(map(ord, text)) - font_manager.get_font(path).get_charmap().keys()
-
-    missing = lacking(font_manager.findfont("DejaVu Sans"))
-    # Not matplotlib's cached list, which would miss a font installed after our advice.
-    for path in sorted(font_manager.findSystemFonts()) if missing else ():
-        try:
-            if not missing & lacking(path):
-                font_manager.fontManager.addfont(path)
-                return ["DejaVu Sans", font_manager.get_font(path).family_name]
-        except RuntimeError:  # a bitmap or broken font
-            continue
-    if missing:
-        warn(_FONT_ADVICE)
-    return ["DejaVu Sans"]
-
-
-def _panels(count: int, size: tuple[float, float]) -> tuple["Figure", list[Any]]:
-    from matplotlib.figure import Figure
-
-    columns = min(count, 2)
-    rows = -(-count // columns)
-    figure = Figure((size[0] * columns, size[1] * rows), layout="constrained")
-    return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
-
-
 def _title(moment: Snapshot) -> str:
     return f"after {moment['sentences']:,} sentences"
 
 
 def _curves(epochs: list[Snapshot]) -> "Figure":
-    figure, panels = _panels(2, (5, 3.6))
+    figure, all_axes = panels(2, (5, 3.6))
     groups = ["training_loss", "validation_loss"], [f"validation_{key}" for key in _CURVES]
-    for axes, keys in zip(panels, groups, strict=True):
+    for axes, keys in zip(all_axes, groups, strict=True):
         for key in keys:
             if points := [(one["epoch"] + 1, one[key]) for one in epochs if key in one]:
                 axes.plot(*zip(*points, strict=True), marker=".", label=key.replace("_", " ", 1))
@@ -100,8 +60,8 @@ def _curves(epochs: list[Snapshot]) -> "Figure":
 def _arc_scores(moments: list[Snapshot]) -> "Figure":
     words = moments[0]["words"]
     side = max(4.5, min(0.3 * len(words) + 1.5, 12))
-    figure, panels = _panels(len(moments), (side + 0.6, side))
-    for axes, moment in zip(panels, moments, strict=True):
+    figure, all_axes = panels(len(moments), (side + 0.6, side))
+    for axes, moment in zip(all_axes, moments, strict=True):
         figure.colorbar(axes.imshow(moment["arc_scores"][1:], cmap="Blues"), ax=axes, shrink=0.6)
         heads, rows = [arc[1] for arc in moment["arcs"]], [arc[0] - 1 for arc in moment["arcs"]]
         axes.scatter(heads, rows, s=14, color="darkorange")
@@ -115,8 +75,8 @@ def _arc_scores(moments: list[Snapshot]) -> "Figure":
 def _relations(moments: list[Snapshot]) -> "Figure":
     """For each gold arc, every label's score."""
     words, arcs = ["ROOT", *moments[0]["words"]], moments[0]["arcs"]
-    figure, panels = _panels(len(moments), (6, max(3, 0.26 * len(arcs) + 1)))
-    for axes, moment in zip(panels, moments, strict=True):
+    figure, all_axes = panels(len(moments), (6, max(3, 0.26 * len(arcs) + 1)))
+    for axes, moment in zip(all_axes, moments, strict=True):
         for row, (arc, scores) in enumerate(zip(arcs, moment["label_scores"], strict=True)):
             by_label = dict(zip(moment["labels"], scores, strict=True))
             axes.scatter(scores, [row] * len(scores), s=6, color="lightgrey")
@@ -138,8 +98,8 @@ def _pos_embeddings(moments: list[Snapshot]) -> "Figure":
     tags, vectors = list(moments[0]["pos"]), np.array([list(m["pos"].values()) for m in moments])
     vectors -= vectors[-1].mean(0)
     points = vectors @ np.linalg.svd(vectors[-1], full_matrices=False)[2][:2].T
-    figure, panels = _panels(len(moments), (6, 5))
-    for index, (axes, moment) in enumerate(zip(panels, moments, strict=True)):
+    figure, all_axes = panels(len(moments), (6, 5))
+    for index, (axes, moment) in enumerate(zip(all_axes, moments, strict=True)):
         axes.plot(points[: index + 1, :, 0], points[: index + 1, :, 1], color="lightgrey", zorder=0)
         axes.scatter(*points[index].T, s=14)
         for tag, point in zip(tags, points[index], strict=True):
@@ -159,7 +119,7 @@ def _confusion(entries: list[tuple[str, str, int]]) -> "Figure":
         if gold in labels:
             column = labels.index(predicted) if predicted in labels else -1
             shares[labels.index(gold), column] += 100 * count / totals[gold]
-    figure, (axes,) = _panels(1, (9, 8))
+    figure, (axes,) = panels(1, (9, 8))
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=100)
     for (row, column), share in np.ndenumerate(shares):
         if share >= 1:

@@ -97,6 +97,7 @@ PREFIXES = {
     "d": ("nested: a whole event has this role", "嵌套关系：整个事件充当该角色"),
 }
 _PLAIN = ROLES | EVENTS | MARKERS
+LABELS = frozenset((*_PLAIN, *(prefix + role for prefix in PREFIXES for role in ROLES)))
 
 
 def explain(label: str) -> tuple[str, str] | None:
@@ -110,5 +111,4 @@ def explain(label: str) -> tuple[str, str] | None:
 
 def label_in_any_case(label: str) -> str | None:
     """The label of the task that differs from this one in case alone, if there is one."""
-    known = (*_PLAIN, *(prefix + role for prefix in PREFIXES for role in ROLES))
-    return next((one for one in known if one.lower() == label.lower()), None)
+    return next((one for one in LABELS if one.lower() == label.lower()), None)

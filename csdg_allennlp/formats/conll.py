@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from csdg_allennlp.doc.faults import tree_mismatch
 from csdg_allennlp.doc.knowledge_tags import OUTSIDE, canonical_tag
 from csdg_allennlp.doc.sentence import Arc, Sentence, Spelling, Word
 from csdg_allennlp.errors import InputError
@@ -171,12 +172,14 @@ def _consistent_block(block: list[Line]) -> Sentence:
     ):
         return sentence
     for word in sentence.words:
-        if word.spelling and word.spelling.deps != "_" and word.tree_arc not in (None, *word.heads):
-            _, head, label, deps, _ = word.spelling
-            line = next(one for one in block if one.text.split()[0] == str(word.id))
-            cause = f"HEAD and DEPREL say {head}:{label}, but DEPS says {deps}; change both"
-            raise InputError(cause, line.source)
+        if cause := tree_mismatch(word):
+            raise InputError(cause, line_of_word(block, word.id).source)
     return sentence
+
+
+def line_of_word(block: list[Line], number: int) -> Line:
+    """The first row of the word with this id."""
+    return next(line for line in block if line.text.split()[0] == str(number))
 
 
 def conll_records(lines: Iterable[Line]) -> Iterator[Record]:

@@ -30,7 +30,14 @@ class Job:
         names = hashlib.sha256(kb).hexdigest() if isinstance(kb, bytes) else kb and file_digest(kb)
         files = file_digest(recipe.path or DEFAULT_MODEL), names
         words = recipe.dictionary.digest
-        settings = [__version__, repr(self.input), repr(self.output), files, words]
+        settings = [
+            __version__,
+            repr(self.input),
+            repr(self.output),
+            files,
+            words,
+            recipe.keeps_arcs,
+        ]
         return hashlib.sha256(json.dumps(settings).encode()).hexdigest()
 
     def pieces(self, records: Iterable[Record], first: int = 1) -> Iterator[Piece]:

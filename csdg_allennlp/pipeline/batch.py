@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from csdg_allennlp.doc.knowledge_tags import TypedSpan
-from csdg_allennlp.doc.sentence import Sentence, Word
+from csdg_allennlp.doc.sentence import Arc, Sentence, Word
 from csdg_allennlp.knowledge.dictionary import UserDictionary
 from csdg_allennlp.knowledge.user_names import UserNames
 from csdg_allennlp.pipeline.scores import mean_of
@@ -22,6 +22,8 @@ class Settings:
 
     dictionary: UserDictionary = field(default_factory=UserDictionary)
     user_names: UserNames | None = None
+    # Whether a word that has heads keeps them.
+    keeps_arcs: bool = False
     # A teacher keeps the names, arcs and events that a sentence has, and stores its probabilities.
     is_teaching: bool = False
     # For a teacher: the types of which a sentence's own names are all that there are.
@@ -63,6 +65,8 @@ class Batch:
         self.proposals: list[dict[NameSource, list[TypedSpan]]] = [{} for _ in self.sentences]
         # For each sentence: the words whose POS tag is the model's own choice.
         self.model_tagged: list[list[Word]] = [[] for _ in self.sentences]
+        # For each sentence, if any arcs are kept: the given arcs, by their word's id.
+        self.kept_arcs: list[dict[int, list[Arc]]] = []
         # The predicates that were found, as (sentence, word id) rows.
         self.predicates = np.zeros((0, 2), np.int64)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar, overload
 
+from csdg_allennlp.doc.faults import check_trees
 from csdg_allennlp.doc.fields import size_of
 from csdg_allennlp.doc.sentence import Document, Sentence
 from csdg_allennlp.errors import InputError
@@ -135,6 +136,8 @@ class Parser:
                 if isinstance(record, Sentence) and (record.words or record.text.strip()):
                     try:
                         record.check_length()
+                        if engine.steps.settings.keeps_arcs:
+                            check_trees(record)
                         prepared.append(engine.prepare(record))
                     except InputError as error:
                         error.meta, chunk[index] = record.meta, error

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from csdg_allennlp.decoding.graphs import Decoder, TreeDecoder
+from csdg_allennlp.decoding.graphs import AnyDecoder, Decoder
 from csdg_allennlp.doc.knowledge_tags import OUTSIDE
 from csdg_allennlp.doc.sentence import Sentence, Word
 from csdg_allennlp.rules.words import WordRules
@@ -85,7 +85,7 @@ class ModelSpec:
     # Empty for a model without arcs.
     labels: list[str]
     root_label: str
-    decoder: Decoder | TreeDecoder
+    decoder: AnyDecoder
     features: dict[str, TagSet] = field(default_factory=dict)
     # Whether it takes raw text.
     segments: bool = False

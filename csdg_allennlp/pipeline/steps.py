@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 
 from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.pipeline.batch import Batch, Reading, Settings
-from csdg_allennlp.pipeline.components import arcs, events, names, states, tags, words
+from csdg_allennlp.pipeline.components import arcs, events, kept_arcs, names, states, tags, words
 from csdg_allennlp.pipeline.spec import Values
 from csdg_allennlp.pipeline.stages import Stages, Tokenized
 
 Component = Callable[[Batch], None]
 
+_CLEARING: tuple[Component, ...] = (kept_arcs.note_given_arcs, states.forget_results)
 _TO_WORDS: tuple[Component, ...] = (states.encode_pieces, words.find_words)
 _FROM_WORD_STATES: tuple[Component, ...] = (
     names.propose_predicted_names,
@@ -20,11 +21,13 @@ _FROM_WORD_STATES: tuple[Component, ...] = (
     names.propose_other_types,
     states.score_arcs,
     events.find_predicates,
+    kept_arcs.favour_kept_arcs,
     arcs.attach_arcs,
+    kept_arcs.restore_kept_arcs,
     events.find_understood_roles,
     names.resolve_names,  # last, since the models read knowledge tags without the user's names
 )
-COMPONENTS = (states.forget_results, *_TO_WORDS, states.pool_words, *_FROM_WORD_STATES)
+COMPONENTS = (*_CLEARING, *_TO_WORDS, states.pool_words, *_FROM_WORD_STATES)
 
 # A sentence as each of the models cuts it.
 Prepared = Sequence[Tokenized]
@@ -59,7 +62,7 @@ class Steps:
     def analyse_words(self, sentences: Sequence[Sentence], values: Values) -> None:
         """As `analyse`, for a model that has given the states of the words some other way."""
         batch = Batch(sentences, [Reading(self.model, (), dict(values))], self.settings)
-        _run((states.forget_results, *_FROM_WORD_STATES), batch)
+        _run((*_CLEARING, *_FROM_WORD_STATES), batch)
 
     def _batch(self, prepared: Sequence[Prepared]) -> Batch:
         readings = [

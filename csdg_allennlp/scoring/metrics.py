@@ -7,11 +7,13 @@ from typing import Any
 
 from csdg_allennlp.doc.characters import is_punctuation
 from csdg_allennlp.doc.events import FACT, SIDES, core_roles
-from csdg_allennlp.doc.sentence import Sentence
+from csdg_allennlp.doc.knowledge_tags import TypedSpan
+from csdg_allennlp.doc.sentence import Arc, Sentence, Word
 from csdg_allennlp.errors import InputError
 
 Counts = Counter[str]
 _Span = tuple[int, int]
+ArcKey = tuple[_Span, _Span, str]  # dependent, head, label
 
 
 def _percent(part: float, whole: float) -> float:
@@ -30,6 +32,17 @@ def _arcs_by_word(sentence: Sentence, punctuation: bool) -> dict[_Span, set[tupl
         spans[word.id]: {(spans[arc.head], arc.label) for arc in word.heads}
         for word in sentence.words
         if punctuation or not is_punctuation(word.form)
+    }
+
+
+def arcs_by_span(sentence: Sentence, punctuation: bool) -> dict[ArcKey, tuple[Word, Arc]]:
+    """Each arc with its word, under a key that compares across segmentations."""
+    spans = _spans(sentence)
+    return {
+        (spans[word.id], spans[arc.head], arc.label): (word, arc)
+        for word in sentence.words
+        if punctuation or not is_punctuation(word.form)
+        for arc in word.heads
     }
 
 
@@ -56,14 +69,20 @@ def _f_score(counts: Counts, scope: str) -> float:
     return _percent(2 * counts[f"{scope}_correct"], total)
 
 
+def labelled_metrics(counts: Counts, kind: str = "L") -> dict[str, float]:
+    """Precision, recall and F of arcs with their labels, or for the kind `U`, without."""
+    return {
+        f"{kind}P": _percent(counts[f"{kind}_correct"], counts[f"{kind}_predicted"]),
+        f"{kind}R": _percent(counts[f"{kind}_correct"], counts[f"{kind}_gold"]),
+        f"{kind}F": _f_score(counts, kind),
+    }
+
+
 def graph_metrics(counts: Counts) -> dict[str, float]:
     """The official metrics in percent, from summed `graph_counts`."""
-    metrics = {}
+    metrics: dict[str, float] = {}
     for kind in "LU":
-        metrics[f"{kind}P"] = _percent(counts[f"{kind}_correct"], counts[f"{kind}_predicted"])
-        metrics[f"{kind}R"] = _percent(counts[f"{kind}_correct"], counts[f"{kind}_gold"])
-        metrics[f"{kind}F"] = _f_score(counts, kind)
-        metrics[f"N{kind}F"] = _f_score(counts, f"N{kind}")
+        metrics |= labelled_metrics(counts, kind) | {f"N{kind}F": _f_score(counts, f"N{kind}")}
     return metrics | {key: _percent(counts[key], counts["sentences"]) for key in ("LM", "UM")}
 
 
@@ -86,8 +105,17 @@ def word_counts(gold: Sentence, predicted: Sentence) -> Counts:
 
 def entity_counts(gold: Sentence, predicted: Sentence, types: Container[str]) -> Counts:
     """Exact spans of the same text, of the types that the gold corpus marks."""
-    found = {(one.start, one.end, one.type) for one in predicted.entities if one.type in types}
-    return _matches("entities", {name for name in gold.names or () if name[2] in types}, found)
+    found = [(one.start, one.end, one.type) for one in predicted.entities]
+    sides = (gold.text, gold.names or ()), (predicted.text, found)
+    return _matches("entities", *(_unspaced(text, names, types) for text, names in sides))
+
+
+def _unspaced(text: str, names: Iterable[TypedSpan], types: Container[str]) -> set[TypedSpan]:
+    """The names of these types, counted without white space, in which two files may differ."""
+    if len(text.split()) > 1 or text[:1].isspace():
+        at = list(itertools.accumulate((not one.isspace() for one in text), initial=0))
+        names = ((at[start], at[end], kind) for start, end, kind in names)
+    return {name for name in names if name[2] in types}
 
 
 def _event_facts(sentence: Sentence) -> dict[str, set[Any]]:

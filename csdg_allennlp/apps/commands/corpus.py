@@ -1,35 +1,22 @@
-"""`csdg score` and `csdg convert`."""
+"""`csdg convert`, `csdg check` and `csdg choose`."""
 
 import argparse
-import json
-from functools import partial
+from collections.abc import Iterable
 
+from csdg_allennlp.apps.checking import file_faults
+from csdg_allennlp.apps.choosing import most_doubtful
 from csdg_allennlp.apps.commands import options
-from csdg_allennlp.apps.commands.paths import InputPath
-from csdg_allennlp.errors import InputError
-from csdg_allennlp.formats.outputs import open_packed_output
+from csdg_allennlp.display.relations import LABELS
+from csdg_allennlp.doc.sentence import Sentence
+from csdg_allennlp.formats.format import Source
+from csdg_allennlp.formats.outputs import open_output, open_packed_output
 from csdg_allennlp.formats.reading import read_sentences
 from csdg_allennlp.jobs.reporting import log, progress
 from csdg_allennlp.jobs.writing import OUTPUT_FORMATS, Output
-from csdg_allennlp.scoring import metrics as scoring
 
 
 def add_commands(commands: options.Commands) -> None:
-    """Declare `score` and `convert`."""
-    parser = options.command(commands, "score", score)
-    parser.add_argument("gold", type=InputPath, metavar="GOLD")
-    parser.add_argument(
-        "predicted", type=InputPath, metavar="PREDICTED", help="- for standard input"
-    )
-    parser.add_argument("--punctuation", action="store_true", help="score punctuation too")
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
-    kind = parser.add_mutually_exclusive_group()
-    kind.add_argument("--trees", action="store_true", help="UAS and LAS, as the UD scorer gives")
-    kind.add_argument(
-        "--spans", action="store_true", help="align words by character, and score words and POS too"
-    )
-    options.add_encoding(parser)
-
+    """Declare `convert`, `check` and `choose`."""
     parser = options.command(commands, "convert", convert)
     options.add_file_in_and_out(parser)
     parser.add_argument(
@@ -39,31 +26,43 @@ def add_commands(commands: options.Commands) -> None:
         "--skip-invalid", action="store_true", help="report and leave out malformed sentences"
     )
 
+    parser = options.command(commands, "check", check)
+    options.add_file_in_and_out(parser)
+    parser.add_argument(
+        "--label", action="append", default=[], help="a label of your own to allow; repeatable"
+    )
 
-def score(args: argparse.Namespace) -> None:
-    """Score predictions with the official metrics, in percent."""
-    files = (read_sentences(path, args.encoding) for path in (args.gold, args.predicted))
-    count = partial(scoring.graph_counts, punctuation=args.punctuation)
-    scorers = [(scoring.tree_counts if args.trees else count)]
-    scorers += [scoring.word_counts] if args.spans else []
-    counts = scoring.Counts()
-    for pair in scoring.paired(next(files), next(files), same_words=not args.spans):
-        for scorer in scorers:
-            counts.update(scorer(*pair))
-    if not counts:
-        raise InputError("the file holds no sentences", args.gold)
-    metrics = (scoring.tree_metrics if args.trees else scoring.graph_metrics)(counts)
-    metrics |= scoring.span_metrics(counts) if args.spans else {}
-    if args.json:
-        print(json.dumps({key: round(value, 2) for key, value in metrics.items()}))
-    else:
-        print("\n".join(f"{key:<6}{value:6.2f}" for key, value in metrics.items()))
+    parser = options.command(commands, "choose", choose)
+    options.add_file_in_and_out(parser)
+    parser.add_argument("-n", dest="count", type=options.positive, default=200, help="default: 200")
 
 
 def convert(args: argparse.Namespace) -> None:
     """Change a corpus to another format, or to a table of its events, roles, arcs or entities."""
     on_invalid = log if args.skip_invalid else None
     output = Output.chosen(args.to, args.out)
-    with open_packed_output(args.out) as file:
-        sentences = read_sentences(args.file, args.encoding, on_invalid=on_invalid)
-        output.write(output.pieces(progress(sentences, "sentences")), file, log)
+    sentences = read_sentences(args.file, args.encoding, on_invalid=on_invalid)
+    _write(progress(sentences, "sentences"), output, args.out)
+
+
+def check(args: argparse.Namespace) -> int:
+    """Name the unknown labels, cycles, missing roots and other faults of graphs, by line."""
+    count = 0
+    with open_output(args.out) as stream:
+        for fault in file_faults(Source.open(args.file, args.encoding), LABELS.union(args.label)):
+            print(fault, file=stream)
+            count += 1
+    log(f"faults: {count:,}")
+    return int(count > 0)
+
+
+def choose(args: argparse.Namespace) -> None:
+    """Choose the sentences of a JSON parse that are most worth correcting."""
+    output = Output.chosen(None, args.out)
+    sentences = progress(read_sentences(args.file, args.encoding), "sentences")
+    _write(most_doubtful(sentences, args.count), output, args.out)
+
+
+def _write(sentences: Iterable[Sentence], output: Output, path: str | None) -> None:
+    with open_packed_output(path) as file:
+        output.write(output.pieces(sentences), file, log)

@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -68,6 +69,9 @@ def add_commands(commands: options.Commands) -> None:
         "--join-lines", action="store_true", help="join lines that were wrapped, as in a PDF"
     )
     parser.add_argument(
+        "--keep-arcs", action="store_true", help="give heads only to the words that have none"
+    )
+    parser.add_argument(
         "--output",
         choices=OUTPUT_FORMATS,
         help="default: by OUT's suffix, else conllu, or in a terminal a view to read",
@@ -114,7 +118,7 @@ def parse(args: argparse.Namespace) -> int:
         args.date_field,
     )
     output = Output.chosen(args.output, None if is_folder else out)
-    recipe = options.recipe(args)
+    recipe = replace(options.recipe(args), keeps_arcs=args.keep_arcs)
     job = Job(reading, recipe.anywhere() if args.scheduler else recipe, output)
     with connect(args.scheduler, job) if args.scheduler else nullcontext() as cluster:
         if is_folder:

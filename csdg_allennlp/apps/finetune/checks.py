@@ -1,27 +1,13 @@
 """What to tell the user about their corpora before any time goes into training."""
 
-import difflib
-import graphlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
+from csdg_allennlp.doc.faults import graph_faults, near_twin
 from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.pipeline.spec import FIRST_TAG, ModelSpec
 
 _SHOWN = 10
-
-
-def graph_fault(sentence: Sentence) -> str | None:
-    """Why the sentence's arcs are no graph of the task, if they are none."""
-    roots = sum(arc.head == 0 for word in sentence.words for arc in word.heads)
-    is_complete = sentence.words and all(word.heads for word in sentence.words)
-    faults = ["several roots"] if roots > 1 else ["no root"] if is_complete and not roots else []
-    heads = {word.id: [arc.head for arc in word.heads] for word in sentence.words}
-    try:
-        graphlib.TopologicalSorter(heads).prepare()
-    except graphlib.CycleError:
-        faults.append("a cycle")
-    return " and ".join(faults) or None
 
 
 def findings(sentences: Sequence[Sentence], spec: ModelSpec) -> Iterator[str]:
@@ -38,16 +24,15 @@ def findings(sentences: Sequence[Sentence], spec: ModelSpec) -> Iterator[str]:
         if new := sorted(counts.keys() - set(known), key=lambda name: (counts[name], name)):
             shown = (_described(name, counts, known) for name in new[:_SHOWN])
             yield f"new {kind}: {', '.join(shown)}{_more(len(new))}"
-    faults = [f"{one.source} has {fault}" for one in sentences if (fault := graph_fault(one))]
+    faults = [f"{one.source} has {cause}" for one in sentences for _, cause in graph_faults(one)]
     if faults:
         yield f"faulty graphs, used as they are: {'; '.join(faults[:_SHOWN])}{_more(len(faults))}"
 
 
 def _described(name: str, counts: Counter[str], known: Iterable[str]) -> str:
     commoner = (other for other in counts if counts[other] > counts[name])
-    spellings = {other.lower(): other for other in (*commoner, *sorted(known))}
-    twins = difflib.get_close_matches(name.lower(), spellings, n=1, cutoff=0.8)
-    return f"{name} ({counts[name]:,}{f', like {spellings[twins[0]]}' if twins else ''})"
+    twin = near_twin(name, (*commoner, *sorted(known)))
+    return f"{name} ({counts[name]:,}{f', like {twin}' if twin else ''})"
 
 
 def _more(count: int) -> str:
