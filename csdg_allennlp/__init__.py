@@ -40,6 +40,7 @@ def load(
     kb: str | os.PathLike[str] | None = None,
     threads: int | None = None,
     cuda_device: int = -1,
+    include_package: str | Iterable[str] = (),
 ) -> Parser:
     """Open a bundle, a `model.tar.gz` or, without a path, the default model.
 
@@ -47,10 +48,13 @@ def load(
     `force_dictionary` they may also cut through a word that the model is sure of.
     `kb` is an index or a list of the user's own names, which are kept whole and typed.
     `threads` applies to bundles on the CPU. A GPU needs the training install.
+    `include_package` names the user's own packages, whose components the model may have.
     """
     from csdg_allennlp.loading import LoadedParser, Recipe
+    from csdg_allennlp.packages import including
 
-    return LoadedParser(Recipe.of(path, dictionary, force_dictionary, kb, threads, cuda_device))
+    with including([include_package] if isinstance(include_package, str) else include_package):
+        return LoadedParser(Recipe.of(path, dictionary, force_dictionary, kb, threads, cuda_device))
 
 
 def read(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[Sentence]:

@@ -14,6 +14,7 @@ from csdg_allennlp.formats.lines import StrPath
 from csdg_allennlp.knowledge.dictionary import UserDictionary
 from csdg_allennlp.knowledge.index import KnowledgeIndex
 from csdg_allennlp.knowledge.user_names import UserNames, index_or_list
+from csdg_allennlp.packages import included, including
 from csdg_allennlp.pipeline.batch import Settings
 from csdg_allennlp.pipeline.parser import Engine, Parser
 from csdg_allennlp.runtime.bundle import DEFAULT_MODEL, Bundle, is_archive
@@ -35,6 +36,7 @@ class Recipe:
     # An index's path, or its bytes.
     kb: str | bytes | None = None
     keeps_arcs: bool = False
+    packages: tuple[str, ...] = field(default_factory=included)
 
     @classmethod
     def of(
@@ -53,6 +55,10 @@ class Recipe:
 
     def engine(self) -> Engine:
         """Load the model, with the user's lists."""
+        with including(self.packages):
+            return self._engine()
+
+    def _engine(self) -> Engine:
         user_names = UserNames(KnowledgeIndex(self.kb)) if self.kb else None
         settings = Settings(self.dictionary, user_names, self.keeps_arcs)
         path = DEFAULT_MODEL if self.path is None else self.path
@@ -82,7 +88,7 @@ class Recipe:
 
     @cached_property
     def _key(self) -> str:
-        parts = self.path, self.dictionary.digest, self.threads, self.keeps_arcs
+        parts = self.path, self.dictionary.digest, self.threads, self.keeps_arcs, self.packages
         return hashlib.sha256(pickle.dumps((*parts, self.cuda_device, self.kb))).hexdigest()
 
     def shared_parser(self) -> Parser:

@@ -23,7 +23,7 @@ local epochs = 6;
     initializer: { archive: 'start.csdg', layers: [0, 1, 4, 5] },
   },
   data_loader+: { batch_tokens: 2500, reuse_batches: false },
-  trainer: common.trainer(epochs, ['+raw_LF', '+roles'], lr=1.5e-3, transformer_lr=1e-3, layers=4) {
+  trainer: common.trainer(epochs, ['+raw_LF', '+roles'], lr=1.5e-3, transformer_lr=1e-3) {
     learning_rate_scheduler+: { cut_frac: 0.03 },
     // The pairs are each seen seldom, and the heads are new.
     optimizer+: { parameter_groups+: [[['pairs\\.embedding', '^heads\\.(events|roles)\\.'], { lr: 3e-3 }]] },

@@ -1,7 +1,11 @@
 import json
 
 import numpy as np
+import pytest
 
+from csdg_allennlp import InputError
+from csdg_allennlp.apps.experiment.runs import plan_runs
+from csdg_allennlp.apps.experiment.variants import chosen_variants
 from csdg_allennlp.formats.reading import read_sentences
 from csdg_allennlp.scoring.significance import paired_bootstrap
 from tests.support import TINY_GRAPHS, metrics_of, train
@@ -41,6 +45,17 @@ def test_an_experiment_prints_its_tables_and_resumes(tmp_path, csdg):
         assert f"| {variant} | {scored['LF']:.2f} | {scored['UF']:.2f} |" in out
     assert csdg(*command, overrides) == (0, out, "")
     assert "another config" in csdg(*command, json.dumps(paths))[2]
+
+
+def test_a_variant_of_ones_own_is_its_overrides(tmp_path):
+    encoder = {"type": "lstm", "hidden_size": 8}
+    own = [["plain", "{}"], ["lstm", json.dumps({"model.encoder": encoder})]]
+    runs = plan_runs("fixtures/tiny.jsonnet", "{}", tmp_path, chosen_variants(None, own), [4], {})
+    assert [run.folder.name for run in runs] == ["plain-4", "lstm-4"]
+    first, second = (run.config["model"]["encoder"] for run in runs)
+    assert (first["attention_layers"], second, runs[1].config["random_seed"]) == (1, encoder, 4)
+    with pytest.raises(InputError, match="suits a folder"):
+        chosen_variants(None, [["../up", "{}"]])
 
 
 def test_the_ablation_config_runs(tmp_path):

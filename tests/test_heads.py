@@ -19,7 +19,7 @@ from csdg_allennlp.plugin.dataset_readers.indexers import WordPieceIndexer
 from csdg_allennlp.plugin.heads.base import Example, Target
 from csdg_allennlp.plugin.heads.entities import EntitiesHead
 from csdg_allennlp.plugin.heads.events import EventsHead
-from csdg_allennlp.plugin.heads.graph import arc_loss, label_loss
+from csdg_allennlp.plugin.heads.graph import PairsAndHeads, dense_arcs, label_loss
 from csdg_allennlp.plugin.heads.roles import RolesHead
 from csdg_allennlp.plugin.heads.tags import PosHead
 from csdg_allennlp.plugin.heads.tree import label_margin_loss, tree_hinge_loss
@@ -67,7 +67,8 @@ def test_the_arc_loss_covers_only_annotated_words():
         edges += sum(map(surprise, scores, own.values()))
         for index, p in enumerate(own.values()):
             heads -= p / sum(own.values()) * math.log(share(scores, index))
-    found = arc_loss(logits, target(*entries), mask, edge_weight=0.3, head_weight=2)
+    loss = PairsAndHeads(edge_weight=0.3, head_weight=2)
+    found = loss(logits, *dense_arcs(logits, target(*entries), mask))
     assert found.item() == pytest.approx(0.3 * edges + 2 * heads)
 
 

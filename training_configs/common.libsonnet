@@ -4,7 +4,7 @@ local official = 'https://raw.githubusercontent.com/HIT-SCIR/SemEval-2016/921da4
 {
   // A trainer with linear warm-up and decay. Each transformer layer learns `layer_decay` times
   // as fast as the one above it.
-  trainer(epochs, metric, lr, transformer_lr=null, layer_decay=1, layers=12):: {
+  trainer(epochs, metric, lr, transformer_lr=null, layer_decay=1):: {
     num_epochs: epochs,
     validation_metric: metric,
     cuda_device: -1,
@@ -13,15 +13,8 @@ local official = 'https://raw.githubusercontent.com/HIT-SCIR/SemEval-2016/921da4
       type: 'fused_adamw',
       lr: lr,
       betas: [0.9, 0.98],
-      [if transformer_lr != null then 'parameter_groups']: [
-        [['transformer\\.embeddings\\.'], { lr: transformer_lr * std.pow(layer_decay, layers) }],
-      ] + [
-        [
-          ['transformer\\.encoder\\.layer\\.%d\\.' % layer],
-          { lr: transformer_lr * std.pow(layer_decay, layers - 1 - layer) },
-        ]
-        for layer in std.range(0, layers - 1)
-      ],
+      [if transformer_lr != null then 'transformer_lr']: transformer_lr,
+      [if transformer_lr != null then 'layer_decay']: layer_decay,
     },
     learning_rate_scheduler: { type: 'slanted_triangular', cut_frac: 0.08, ratio: 100 },
     checkpointer: { type: 'whole_checkpoints', keep_most_recent_by_count: 1 },

@@ -26,7 +26,6 @@ function(stored, start, epochs, batch_tokens, metrics)
       metrics,
       lr=1e-3 * std.sqrt(batch_tokens / 1000),
       transformer_lr=(if is_small then 5e-4 else 6e-5) * std.sqrt(batch_tokens / 1000),
-      layers=std.get(architecture, 'num_hidden_layers', 12),
     ) {
       // The encoder would forget names. Those of the user's need all that it learns.
       [if is_small && has_graphs && !has_names then 'moving_average']: { type: 'with_start' },

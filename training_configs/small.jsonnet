@@ -28,5 +28,5 @@ local common = import 'common.libsonnet';
     label_scorer+: { hidden_dim: 256, dropout: 0 },
   },
   data_loader+: { batch_tokens: 12000, reuse_batches: true },
-  trainer: common.trainer(epochs=20, metric='+LF', lr=2e-3, transformer_lr=1.5e-3, layers=4),
+  trainer: common.trainer(epochs=20, metric='+LF', lr=2e-3, transformer_lr=1.5e-3),
 }

@@ -28,8 +28,8 @@ def file_faults(source: Source, labels: Collection[str]) -> Iterator[InputError]
 
 
 def _faults(sentence: Sentence, labels: Collection[str]) -> Iterator[Fault]:
-    for word, cause in graph_faults(sentence):
-        yield Fault(word, f"the sentence has {cause}")
+    for number, cause in graph_faults(sentence):
+        yield Fault(number, f"the sentence has {cause}")
     for word in sentence.words if sentence.has_arcs else ():
         causes = [tree_mismatch(word), None if word.heads else "no head"]
         for arc in word.heads:

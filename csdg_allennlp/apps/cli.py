@@ -23,6 +23,7 @@ from csdg_allennlp.apps.commands import (
 from csdg_allennlp.apps.commands.paths import protect_inputs
 from csdg_allennlp.errors import InputError, MissingExtra
 from csdg_allennlp.formats.outputs import remove_partials
+from csdg_allennlp.packages import including
 
 
 def command_parser() -> argparse.ArgumentParser:
@@ -39,7 +40,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command with these arguments, or the process's own, and return its exit status."""
     args = command_parser().parse_args(arguments)
     try:
-        with _clean_termination():
+        with _clean_termination(), including(getattr(args, "include_package", ())):
             protect_inputs(args)
             if out := getattr(args, "out", None):
                 remove_partials([Path(out).resolve()])

@@ -31,9 +31,9 @@ def copy_configs(target: Path, *folders: str, overwrite: bool = False) -> None:
         plugins.write_text("csdg_allennlp.plugin\n")
 
 
-def train_arguments(config: Path, folder: Path) -> list[str]:
+def train_arguments(config: Path, folder: Path, packages: Sequence[str]) -> list[str]:
     """The arguments of `python -m` that train a config into a folder."""
-    plugin = ["--include-package", "csdg_allennlp.plugin"]
+    plugin = [f"--include-package={name}" for name in ("csdg_allennlp.plugin", *packages)]
     return ["allennlp", "train", str(config), "-s", str(folder), "--file-friendly-logging", *plugin]
 
 

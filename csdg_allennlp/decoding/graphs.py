@@ -1,19 +1,35 @@
 """Arc scores to graphs. Scores are logits of (dependent, head), with the root at 0."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from csdg_allennlp.decoding.trees import best_trees
 from csdg_allennlp.errors import InputError
+from csdg_allennlp.packages import ADVICE
 
 # Twice the most in the task's data. It keeps an untrained model from labelling n x n arcs.
 MAX_HEADS = 16
 DECODERS = ("dag", "threshold")
 
 Pair = tuple[int, int]  # dependent, head
+# From one sentence's scores and the threshold, to its arcs.
+DecodeFunction = Callable[[np.ndarray, float], Iterable[Pair]]
+_registered: dict[str, DecodeFunction] = {}
+
+
+def register_decoder(name: str) -> Callable[[DecodeFunction], DecodeFunction]:
+    """A decorator that makes a function the `decoder` of this name."""
+
+    def register(function: DecodeFunction) -> DecodeFunction:
+        if name in DECODERS:
+            raise ValueError(f"the decoder {name!r} exists already")
+        _registered[name] = function
+        return function
+
+    return register
 
 
 @dataclass(frozen=True)
@@ -24,8 +40,10 @@ class Decoder:
     threshold: float = 0.5
 
     def __post_init__(self) -> None:
-        if self.kind not in DECODERS or not 0 < self.threshold < 1:
-            raise InputError(f"the decoder is one of {DECODERS}, its threshold between 0 and 1")
+        if self.kind not in (*DECODERS, *_registered):
+            raise InputError(f"the decoder is one of {DECODERS}, not {self.kind!r}; {ADVICE}")
+        if not 0 < self.threshold < 1:
+            raise InputError("the decoder's threshold lies between 0 and 1")
 
     def __call__(self, scores: np.ndarray) -> list[Pair]:
         """The chosen arcs. A word's first arc is its arc in the primary tree."""
@@ -33,6 +51,9 @@ class Decoder:
 
     def batch(self, scores: np.ndarray, lengths: Sequence[int]) -> list[list[Pair]]:
         """The chosen arcs of each sentence of a padded batch."""
+        if own := _registered.get(self.kind):
+            squares = (scores[row, : size + 1, : size + 1] for row, size in enumerate(lengths))
+            return [list(own(square, self.threshold)) for square in squares]
         confident = self._confident(scores, lengths)
         if self.kind == "threshold":
             return confident

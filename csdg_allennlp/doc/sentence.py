@@ -147,7 +147,7 @@ class Sentence:
     # The record's other fields, and the place in the user's input, for sentences from a file.
     meta: dict[str, Any] | None = None
     origin: Origin | None = field(default=None, compare=False)
-    # A teacher's probabilities, as `graphs.soft_targets` lays them out.
+    # A teacher's probabilities, as `formats.soft_targets` lays them out.
     soft: dict[str, list[Any]] | None = field(default=None, repr=False, compare=False)
     # The white space up to the next sentence of its text, if there is one.
     space_after: str | None = field(default=None, repr=False, compare=False)

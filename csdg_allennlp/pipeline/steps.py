@@ -18,6 +18,7 @@ _FROM_WORD_STATES: tuple[Component, ...] = (
     tags.tag_pos,
     names.propose_listed_names,  # it reads POS tags, and may correct them
     tags.tag_knowledge,
+    tags.tag_others,
     names.propose_other_types,
     states.score_arcs,
     events.find_predicates,

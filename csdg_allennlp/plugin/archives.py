@@ -14,7 +14,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 import torch
-from allennlp.common import Params
+from allennlp.common import Params, Registrable
 from allennlp.common.checks import ConfigurationError, check_for_gpu
 from allennlp.common.params import remove_keys_from_params
 from allennlp.data import DatasetReader, Vocabulary
@@ -22,6 +22,7 @@ from allennlp.models import Model
 
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.formats.lines import StrPath, open_input
+from csdg_allennlp.packages import ADVICE, is_included
 from csdg_allennlp.plugin.assets import TRANSFORMER, WEIGHTS, archive_member
 from csdg_allennlp.plugin.command_line import keep_within_quota
 from csdg_allennlp.plugin.export.quantization import named_weights
@@ -125,9 +126,17 @@ def _unpack(file: IO[bytes], folder: Path) -> None:
             pass  # gzip's checksum lies past the last member
 
 
+def _is_users_type(name: str) -> bool:
+    """Whether it is registered, and only by packages that the user has included."""
+    classes = [names[name][0] for names in Registrable._registry.values() if name in names]
+    return bool(classes) and all(is_included(one.__module__) for one in classes)
+
+
 def _check_config(value: Any, key: str = "") -> None:
-    if key in _UNSAFE_KEYS or (key == "type" and str(value) not in _SAFE_TYPES):
+    if key in _UNSAFE_KEYS:
         raise InputError(f"refused {key} {value!r}; if you trust it, use `allennlp predict`")
+    if key == "type" and str(value) not in _SAFE_TYPES and not _is_users_type(str(value)):
+        raise InputError(f"refused type {value!r}; {ADVICE}")
     if isinstance(value, str) and "." in value and key not in _PATH_KEYS:
         raise InputError(f"refused {key} {value!r}, which could name code to import")
     if isinstance(value, dict):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from allennlp.common import Params
+from allennlp.common import Params, params
 
 from csdg_allennlp.errors import InputError
 
@@ -15,6 +15,14 @@ def read_config(path: str, overrides: str) -> dict[str, Any]:
         return Params.from_file(path, overrides).as_dict(quiet=True)
     except (RuntimeError, ValueError) as error:
         raise InputError(str(error).strip(), path) from None
+
+
+def with_overrides(config: dict[str, Any], overrides: str, source: str) -> dict[str, Any]:
+    """A copy of the config, with overrides as `allennlp train` takes them."""
+    try:
+        return params.with_overrides(config, params.parse_overrides(overrides))
+    except (RuntimeError, ValueError) as error:
+        raise InputError(str(error).strip(), source) from None
 
 
 def with_files_from(model: str, config: Any) -> Any:

@@ -59,6 +59,7 @@ def add_commands(commands: options.Commands) -> None:
         help="running text (the default), a sentence a line, or a corpus whose marks are kept",
     )
     options.add_cuda_device(parser)
+    options.add_packages(parser)
 
 
 def finetune(args: argparse.Namespace) -> None:

@@ -65,6 +65,7 @@ def add_commands(commands: options.Commands) -> None:
         help="where types come from; mixed asks the typer only about untyped or ambiguous names",
     )
     options.add_cuda_device(parser)
+    options.add_packages(parser)
 
 
 def build(args: argparse.Namespace) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from csdg_allennlp.apps.commands import options
 from csdg_allennlp.apps.commands.paths import InputPath, expand_all
-from csdg_allennlp.apps.experiment.variants import VARIANTS
+from csdg_allennlp.apps.experiment.variants import VARIANTS, chosen_variants
 from csdg_allennlp.apps.training import copy_configs
 from csdg_allennlp.errors import InputError, require_extra
 from csdg_allennlp.formats.reading import read_sentences
@@ -30,6 +30,7 @@ def add_commands(commands: options.Commands) -> None:
         default=[],
         help="events to calibrate understood roles on; default: those of --dev",
     )
+    options.add_packages(parser)
 
     parser = options.command(commands, "experiment", experiment)
     parser.add_argument("config", metavar="CONFIG")
@@ -38,15 +39,26 @@ def add_commands(commands: options.Commands) -> None:
         "--test", nargs="+", metavar="DOMAIN=FILE", required=True, help="the table's gold files"
     )
     parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
-    parser.add_argument("--variants", nargs="+", choices=VARIANTS, default=list(VARIANTS))
+    parser.add_argument(
+        "--variants", nargs="+", choices=VARIANTS, help="the paper's; default: all four"
+    )
+    parser.add_argument(
+        "--variant",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("NAME", "OVERRIDES"),
+        help="a variant of your own, in place of the default ones; repeatable",
+    )
     parser.add_argument(
         "--compare",
         nargs=2,
-        choices=VARIANTS,
+        metavar="VARIANT",
         help="for the bootstrap; default: each against the first",
     )
     parser.add_argument("--overrides", default="{}", help="as for allennlp train")
     parser.add_argument("--jobs", type=options.positive, default=1, help="runs at once")
+    options.add_packages(parser)
 
     parser = options.command(commands, "init", init)
     parser.add_argument("folder", metavar="DIR")
@@ -71,14 +83,15 @@ def experiment(args: argparse.Namespace) -> None:
     from csdg_allennlp.apps.experiment.report import report
     from csdg_allennlp.apps.experiment.runs import plan_runs, run_all
 
-    if not set(args.compare or ()) <= set(args.variants):
-        raise InputError("--compare names a variant that --variants leaves out")
+    variants = chosen_variants(args.variants, args.variant)
+    if not set(args.compare or ()) <= variants.keys():
+        raise InputError(f"--compare takes two of the variants: {', '.join(variants)}")
     tests: dict[str, str] = {}
     for entry in args.test:
         domain, _, path = entry.rpartition("=")
         if tests.setdefault(domain or Path(path).name, path) != path:
             raise InputError("two test files have one name; give DOMAIN=FILE", path)
-    runs = plan_runs(args.config, args.overrides, Path(args.out), args.variants, args.seeds, tests)
+    runs = plan_runs(args.config, args.overrides, Path(args.out), variants, args.seeds, tests)
     print(report(run_all(runs, args.jobs), args.compare))
 
 

@@ -75,8 +75,20 @@ def add_cuda_device(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cuda-device", type=int, default=-1, help="run on this GPU")
 
 
+def add_packages(parser: argparse.ArgumentParser) -> None:
+    """Add `--include-package`, which every command that opens a model has."""
+    parser.add_argument(
+        "--include-package",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="import a package of your own, and accept its components in a model",
+    )
+
+
 def add_model_path(parser: argparse.ArgumentParser) -> None:
-    """Add `--model` alone."""
+    """Add `--model` and `--include-package`."""
+    add_packages(parser)
     parser.add_argument(
         "--model", type=InputPath, help="a bundle or a model.tar.gz; default: the built-in model"
     )

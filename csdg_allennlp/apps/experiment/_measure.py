@@ -1,4 +1,4 @@
-"""Measures one trained run: `python -m ... FOLDER TESTS_AS_JSON` writes FOLDER/result.json."""
+"""Measures one run: `python -m ... FOLDER TESTS_AS_JSON [PACKAGE...]` writes its result."""
 
 import json
 import sys
@@ -14,6 +14,7 @@ from csdg_allennlp.display.history import epoch_metrics
 from csdg_allennlp.doc.sentence import Sentence
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.formats.outputs import open_output
+from csdg_allennlp.packages import including
 from csdg_allennlp.pipeline.graph_engine import GraphEngine
 from csdg_allennlp.pipeline.parser import Parser
 from csdg_allennlp.pipeline.spec import STAGES, Network
@@ -74,6 +75,7 @@ def measure(folder: Path, tests: dict[str, str]) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    result = measure(Path(sys.argv[1]), json.loads(sys.argv[2]))
+    with including(sys.argv[3:]):
+        result = measure(Path(sys.argv[1]), json.loads(sys.argv[2]))
     with open_output(Path(sys.argv[1], "result.json")) as stream:
         json.dump(result, stream)

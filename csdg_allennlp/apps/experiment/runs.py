@@ -1,11 +1,10 @@
 """Training and measuring each run in a process of its own, skipping what is done."""
 
-import copy
 import json
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ from csdg_allennlp.errors import InputError
 from csdg_allennlp.formats.outputs import open_output
 from csdg_allennlp.formats.reading import read_sentences
 from csdg_allennlp.jobs.reporting import log
+from csdg_allennlp.packages import included
 
 Results = dict[str, list[dict[str, Any]]]  # each variant's results, by seed
 _MEASURE = "csdg_allennlp.apps.experiment._measure"
@@ -28,6 +28,7 @@ class Run:
     folder: Path
     config: dict[str, Any]
     tests: dict[str, str]
+    packages: tuple[str, ...] = field(default_factory=included)
 
     def finish(self) -> dict[str, Any]:
         """Train and measure, unless that is done already, and return the results."""
@@ -41,14 +42,15 @@ class Run:
             if not resumable and training.exists():
                 shutil.rmtree(training)
             recover = ["--recover"] if resumable else []
-            run_module([*train_arguments(config, training), *recover], self.folder / "log.txt")
+            command = train_arguments(config, training, self.packages)
+            run_module([*command, *recover], self.folder / "log.txt")
             (self.folder / "trained").touch()
             for checkpoint in training.glob("*.th"):
                 checkpoint.unlink()  # the archive has the weights, and these are gigabytes
         result = self.folder / "result.json"
         if not result.exists() or json.loads(result.read_bytes())["files"] != self.tests:
             log(f"measuring {self.folder}")
-            arguments = str(self.folder), json.dumps(self.tests)
+            arguments = str(self.folder), json.dumps(self.tests), *self.packages
             run_module([_MEASURE, *arguments], self.folder / "log.txt")
         return json.loads(result.read_bytes())
 
@@ -57,25 +59,26 @@ def plan_runs(
     config_path: str,
     overrides: str,
     folder: Path,
-    variants: Sequence[str],
+    variants: Mapping[str, str | None],
     seeds: Sequence[int],
     tests: dict[str, str],
 ) -> list[Run]:
     """A run for each variant and seed. A bad config or test file is refused now."""
-    from csdg_allennlp.plugin.configs import read_config
+    from csdg_allennlp.plugin.configs import read_config, with_overrides
 
     base = read_config(config_path, overrides)
-    model = base.get("model", {})
-    if model.get("type") != "csdg_parser" or model["encoder"]["type"] != "self_attention_lstm":
-        raise InputError("the variants need a csdg_parser with self_attention_lstm", config_path)
+    if base.get("model", {}).get("type") != "csdg_parser":
+        raise InputError("an experiment needs a csdg_parser", config_path)
     for path in tests.values():
         for _ in read_sentences(path, base["dataset_reader"].get("encoding")):
             pass  # a bad file should fail now, not after hours
     runs = []
     for seed in dict.fromkeys(seeds):
-        for variant in dict.fromkeys(variants):
-            config = copy.deepcopy(base)
-            apply_variant(config, variant, seed)
+        for variant, own in variants.items():
+            config = with_overrides(base, own or "{}", f"--variant {variant}")
+            if own is None:
+                apply_variant(config, variant)
+            config.update(random_seed=seed, numpy_seed=seed, pytorch_seed=seed)
             run = Run(variant, folder / f"{variant}-{seed}", config, tests)
             earlier = run.folder / "config.json"
             has_progress = (run.folder / "trained").exists() or any(run.folder.glob("*/*.th"))

@@ -25,6 +25,7 @@ from csdg_allennlp.doc.sentence import Sentence, marked_types
 from csdg_allennlp.errors import InputError
 from csdg_allennlp.formats.outputs import is_stream, open_output
 from csdg_allennlp.jobs.reporting import log
+from csdg_allennlp.packages import included
 from csdg_allennlp.pipeline.graph_engine import GraphEngine
 from csdg_allennlp.scoring.calibration import FEWEST_OUTCOMES
 
@@ -162,6 +163,7 @@ def _train(config: Path, folder: Path, epochs: int) -> None:
 
     if folder.exists():
         shutil.rmtree(folder)
-    run_module(train_arguments(config, folder), folder.with_name("log.txt"), show_progress)
+    command = train_arguments(config, folder, included())
+    run_module(command, folder.with_name("log.txt"), show_progress)
     for checkpoint in folder.glob("*.th"):
         checkpoint.unlink()  # the archive has the weights

@@ -6,6 +6,8 @@ from csdg_allennlp.pipeline.batch import Batch
 from csdg_allennlp.pipeline.scores import Scores
 from csdg_allennlp.pipeline.spec import FIRST_TAG
 
+_OTHER_COLUMNS = ("lemma", "xpos", "feats")
+
 
 def tag_pos(batch: Batch) -> None:
     """Give each word without a POS tag its XPOS if the model knows that, and else the best tag."""
@@ -29,6 +31,12 @@ def tag_knowledge(batch: Batch) -> None:
             valid = span_tags(tagged_spans(tags), len(tags))
             for word in filled:
                 word.knowledge = valid[word.id - 1]
+
+
+def tag_others(batch: Batch) -> None:
+    """Fill in the other columns that a head of the user's own predicts."""
+    for name in batch.spec.features.keys() & _OTHER_COLUMNS:
+        _fill(batch, name)
 
 
 def _fill(batch: Batch, name: str) -> list[list[Word]]:

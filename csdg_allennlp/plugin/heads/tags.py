@@ -25,6 +25,10 @@ class TagsHead(Head):
     reads = "word_states"
     softened: ClassVar[tuple[str, ...]] = ("layers.2.",)
 
+    def __init_subclass__(cls) -> None:
+        if "task" in vars(cls) and "namespaces" not in vars(cls):
+            cls.namespaces = {cls.task: cls.task}
+
     def __init__(self, vocab: Vocabulary, input_dim: int, hidden_dim: int, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self._namespace = in_convention(self.convention, self.task)
@@ -56,7 +60,6 @@ class PosHead(TagsHead):
     """Predicts each word's POS tag."""
 
     task = "pos"
-    namespaces: ClassVar = {task: task}
 
 
 @Head.register("knowledge")
@@ -64,4 +67,3 @@ class KnowledgeHead(TagsHead):
     """Predicts each word's BIO knowledge tag."""
 
     task = "knowledge"
-    namespaces: ClassVar = {task: task}

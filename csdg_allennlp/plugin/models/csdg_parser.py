@@ -15,7 +15,7 @@ from csdg_allennlp.errors import InputError
 from csdg_allennlp.pipeline.spec import ModelSpec, TagSet
 from csdg_allennlp.plugin.heads.base import DISPUTED_RULES, TASKS, Example, Head, in_convention
 from csdg_allennlp.plugin.heads.entities import EntitiesHead
-from csdg_allennlp.plugin.heads.graph import GraphHead
+from csdg_allennlp.plugin.heads.graph import ArcLoss, GraphHead, PairsAndHeads
 from csdg_allennlp.plugin.heads.tags import TagsHead
 from csdg_allennlp.plugin.models.parser import ParserModel
 from csdg_allennlp.plugin.modules.rooted_encoder import RootedEncoder
@@ -51,6 +51,7 @@ class CsdgParser(ParserModel):
         dropout: float = 0.0,
         edge_loss_weight: float = 1.0,
         head_loss_weight: float = 0.0,
+        arc_loss: Optional[ArcLoss] = None,
         label_smoothing: float = 0.0,
         decoder: str = "dag",
         threshold: float = 0.5,
@@ -90,7 +91,8 @@ class CsdgParser(ParserModel):
             rooted = RootedEncoder(encoder, (projection_dim or width) + sum(dims.values()), dropout)
             for convention in conventions:
                 built[in_convention(convention, "graph")] = GraphHead(
-                    *(edge_loss_weight, head_loss_weight, label_smoothing),
+                    arc_loss or PairsAndHeads(edge_loss_weight, head_loss_weight),
+                    label_smoothing,
                     vocab=vocab,
                     input_dim=rooted.output_dim,
                     arc_scorer=arc_scorer,
