@@ -14,7 +14,7 @@ pytestmark = needs_data
 
 
 def test_frames(parser):
-    floors = {"whole": 60, "slots": 79, "phrases": 71, "negated": 87, "modality": 76}
+    floors = {"whole": 62, "slots": 81, "phrases": 71, "negated": 92, "modality": 80}
     scores = events.scores(DATA, partial(events.by_ours, parser), ["modern"])
     assert all(scores[name] >= floor for name, floor in floors.items()), scores
 
@@ -23,10 +23,10 @@ def test_frames(parser):
     ("title", "floor"),
     [
         ("Words: gcdt", 95.5),
-        ("Words: medicine", 91),
-        ("Names: wikipedia", 79),
-        ("Names: modern", 88),
-        ("Products: modern", 55),
+        ("Words: medicine", 90),
+        ("Names: wikipedia", 77.5),
+        ("Names: modern", 90),
+        ("Products: modern", 65),
     ],
 )
 def test_words_and_names(parser, title, floor):

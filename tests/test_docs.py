@@ -11,6 +11,7 @@ import httpx
 
 import csdg_allennlp
 from tests.support import ROOT, arcs_of, free_port, run
+from tests.test_event_rows import in_a_terminal
 from tests.test_web import wait_for
 
 
@@ -24,12 +25,15 @@ def test_the_readme_from_a_built_wheel(tmp_path):
     shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "out", "build", "*.egg-info"))
     run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, source)
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
-    options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path / "site")}}
+    site = str(tmp_path / "site")
+    options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": site}}
     script = re.sub(r"(?m)^(make|pip|source) .*", "", "".join(blocks("README.md", "sh")))
-    assert ",建设," in run("bash", "-ec", script, **options).stdout
+    shown = in_a_terminal("bash", "-ec", script, cwd=tmp_path, TERM="dumb", PYTHONPATH=site)
+    lines = [line.rstrip() for line in shown.strip().splitlines()]
+    assert lines == blocks("README.md", "text")[0].splitlines()
     code = "".join(blocks("README.md", "python")) + "print(csdg_allennlp.__file__)"
     out = run(sys.executable, "-c", code, **options).stdout
-    assert out.startswith(blocks("README.md", "text")[0]) and str(tmp_path / "site") in out
+    assert out.startswith(blocks("README.md", "text")[1]) and site in out
     run("csdg", "init", "new", **options)
     for name in "fixtures", "training_configs":
         copied, own = (
@@ -43,8 +47,8 @@ def test_the_readme_from_a_built_wheel(tmp_path):
 def test_the_chinese_quick_start(tmp_path):
     script = "".join(blocks("README.zh.md", "sh")).replace("pip install .", "")
     out = run("bash", "-ec", script, cwd=tmp_path).stdout
-    assert ",建设," in out and "收购\tAgt\t阿里" in out and "布洛芬,药名" in out
-    assert (tmp_path / "角色.csv").read_text("utf-8-sig").startswith("编号,file,")
+    assert "\t建设\t" in out and "收购\tAgt\t阿里" in out and "布洛芬,药名" in out
+    assert (tmp_path / "事件.csv").read_text("utf-8-sig").startswith("编号,file,")
     code = "".join(blocks("README.zh.md", "python"))
     assert run(sys.executable, "-c", code).stdout == blocks("README.zh.md", "text")[0]
 

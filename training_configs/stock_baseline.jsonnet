@@ -31,5 +31,15 @@ local paper = import 'paper.jsonnet';
     input_dropout: paper.model.dropout,
   },
   data_loader: { batch_sampler: { type: 'bucket', batch_size: paper.data_loader.batch_size } },
-  trainer: paper.trainer { validation_metric: '+f1', callbacks: [], optimizer+: { type: 'adamw' } },
+  trainer: paper.trainer {
+    local rates = paper.trainer.optimizer,
+    validation_metric: '+f1',
+    callbacks: [],
+    optimizer: {
+      type: 'adamw',
+      lr: rates.lr,
+      betas: rates.betas,
+      parameter_groups: rates.parameter_groups + [[['\\.transformer(_model)?\\.'], { lr: rates.transformer_lr }]],
+    },
+  },
 }

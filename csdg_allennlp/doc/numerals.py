@@ -1,4 +1,7 @@
-"""Numbers in digits, in Chinese numerals, or in both: 1,200, 三万五, 12.5亿, 叁仟."""
+"""Numbers in digits, in Chinese numerals, or in both: 1,200, 三万五, 12.5亿, 叁仟.
+
+cn2an refuses forms that news is full of, such as 2.1万亿 and 三点五亿.
+"""
 
 import re
 from decimal import Decimal

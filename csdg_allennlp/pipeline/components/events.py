@@ -20,7 +20,7 @@ from csdg_allennlp.pipeline.scores import LEAST_STORED, Scores, softmax
 from csdg_allennlp.scoring.calibration import UNCALIBRATED, calibrated, sigmoid
 
 # These were chosen on the dev files of events.
-_PREDICATE_LOGIT, _ROLE_LOGIT = 0.0, -0.5
+_PREDICATE_LOGIT, _ROLE_LOGIT = 0.0, -0.25
 _LARGEST_VOTE = 2.0  # so that a label which the graph head is sure of stands
 _MOST_ROLES = 8  # of one predicate, or an untrained model would give it every word
 _STORED_ROLE_LOGIT = math.log(2 * LEAST_STORED)
