@@ -29,7 +29,7 @@ def test_gold_against_predicted(tmp_path, csdg):
     (tmp_path / "gold").write_text(rows("1 狗 0 Root") + rows("1 猫 2 Agt", "2 睡 0 Root"))
     (tmp_path / "ours").write_text(rows("1 狗 0 Root") + rows("1 猫 2 Exp", "2 睡 0 Root"))
     svg = csdg("draw", tmp_path / "ours", "--gold", tmp_path / "gold", "--sentence", 2)[1]
-    assert texts(svg)[:3] == ["✗ Exp", "Root", "Agt"]
+    assert texts(svg)[:3] == ["✗ Exp", "Agt", "Root"]
 
 
 @pytest.mark.parametrize("seed", range(5))

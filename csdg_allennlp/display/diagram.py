@@ -48,7 +48,8 @@ def _panels(sentence: Sentence, gold: Sentence | None) -> list[tuple[Sentence, l
     golden = [(*expected[key], "tree" if key in found else "missed") for key in expected]
     if [word.form for word in sentence.words] != [word.form for word in gold.words]:
         return [(sentence, own), (gold, golden)]
-    return [(sentence, own + [one for one in golden if one[2] == "missed"])]
+    missed = [one for one in golden if one[2] == "missed"]
+    return [(sentence, sorted(own + missed, key=lambda one: one[0].id))]
 
 
 def _caption(arc: Arc, kind: str) -> str:
